@@ -1,0 +1,1 @@
+"""The engine behind `buquan` and `grade.py`. docs/architecture.md is the map."""

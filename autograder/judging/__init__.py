@@ -1,0 +1,1 @@
+"""Turning what a student's code returned into a Report."""

@@ -1,0 +1,1 @@
+"""Marking a class, and returning the marks to a course platform."""

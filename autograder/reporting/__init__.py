@@ -1,0 +1,1 @@
+"""Showing a Report: in a terminal, or as a page."""
