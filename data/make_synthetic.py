@@ -16,7 +16,9 @@ def draw(path: Path, rows: int, rng: np.random.Generator) -> None:
     features = rng.normal(MEAN[labels], SPREAD[labels])
     book = xlwt.Workbook(encoding="utf-8")
     sheet = book.add_sheet("synthetic")
-    samples = [[round(h, 2), max(round(s), 500), y] for (h, s), y in zip(features.tolist(), labels.tolist(), strict=True)]
+    samples = [
+        [round(h, 2), max(round(s), 500), y] for (h, s), y in zip(features.tolist(), labels.tolist(), strict=True)
+    ]
     for row, cells in enumerate([HEADER, *samples]):
         for column, cell in enumerate(cells):
             sheet.write(row, column, cell)

@@ -31,7 +31,9 @@ def read_bytes(path: Path) -> bytes:
 
 def refuse_large(name: str, size: int, limit: int = MAX_FILE_BYTES) -> None:
     if size > limit:
-        raise UserError(f"{name} 太大，上限是 {limit // MB} MB。", f"{name} is too large: the limit is {limit // MB} MB.")
+        raise UserError(
+            f"{name} 太大，上限是 {limit // MB} MB。", f"{name} is too large: the limit is {limit // MB} MB."
+        )
 
 
 def binary_kind(content: bytes) -> str | None:

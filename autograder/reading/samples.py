@@ -43,7 +43,9 @@ def read_samples(filename: str | Path, features: int, training: bool = True) -> 
     samples = _numbers(rows, columns, error)
     for index in np.flatnonzero(~np.isin(samples[:, -1], (0, 1)))[:1]:
         label = f"{samples[index, -1]:g}"
-        raise error(rows[index][0], columns[-1], f"标签只能是 0 或 1，这里是 {label}。", f"a label is 0 or 1, not {label}.")
+        raise error(
+            rows[index][0], columns[-1], f"标签只能是 0 或 1，这里是 {label}。", f"a label is 0 or 1, not {label}."
+        )
     for index in np.flatnonzero(np.ptp(samples, axis=0) == 0)[:1] if training else ():
         value = f"{samples[0, index]:g}"
         if index == features:
@@ -79,7 +81,12 @@ def _numbers(
     for (n, column, cell), reading in zip(cells, readings, strict=True):
         shown = str(cell).strip()[:40]
         if not shown:
-            raise error(n, column, "单元格是空的。请填上数值，或删除这一行。", "the cell is empty. Fill it in or delete the row.")
+            raise error(
+                n,
+                column,
+                "单元格是空的。请填上数值，或删除这一行。",
+                "the cell is empty. Fill it in or delete the row.",
+            )
         if not reading:
             raise error(n, column, f"“{shown}”不是数。", f'"{shown}" is not a number.')
         if len(set(reading.values())) == 1:

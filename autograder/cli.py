@@ -1,0 +1,114 @@
+"""The `buquan` command. Each subcommand imports what it needs when it runs, so that a student waits for nothing else."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder import language
+from autograder.language import UserError, printable, tr
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    language.choose()
+    options = vars(_parser().parse_args(arguments))
+    language.choose(options.pop("lang"))
+    module = options.pop("module")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin while a worker needs the processor
+    try:
+        return importlib.import_module(f"autograder.{module}").command(**options)
+    except ModuleNotFoundError as missing:
+        instructor = (missing.name or "").partition(".")[0] in ("nbgrader", "jupytext", "nbformat", "traitlets")
+        install = 'python -m pip install ".[instructor]"' if instructor else _install_command()
+        problem = tr(f"缺少 {missing.name}。请运行：{install}", f"{missing.name} is not installed. Run: {install}")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError) as error:
+        problem = str(error)
+    except KeyboardInterrupt:
+        return 130
+    print(printable(problem), file=sys.stderr)
+    return 2
+
+
+def _install_command() -> str:
+    from autograder.kit import ROOT
+
+    requirements = ROOT / "requirements.txt"
+    return (
+        f'python -m pip install -r "{requirements}"' if requirements.exists() else f'python -m pip install -e "{ROOT}"'
+    )
+
+
+def _percent(text: str) -> float:
+    if not 0 <= (value := float(text.removesuffix("%"))) <= 100:
+        raise argparse.ArgumentTypeError(tr("应在 0 到 100 之间", "must be from 0 to 100"))
+    return value
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="buquan", description=tr("补全：自动打分的作业包", "Autograded homework kit"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, zh: str, en: str, weekly: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=tr(zh, en), description=tr(zh, en))
+        sub.set_defaults(module=module)
+        sub.add_argument("--lang", choices=["zh", "en"], help=tr("默认跟随系统", "default: the system's"))
+        if weekly:
+            text = tr("只处理这些作业", "only these homeworks")
+            sub.add_argument("--hw", nargs="+", action="extend", metavar="NAME", help=text)
+        return sub
+
+    add = command("grade", "grade", "给作业打分", "grade homework", weekly=False).add_argument
+    add(
+        "targets", nargs="*", metavar="TARGET", help=tr("作业名、文件或文件夹", "a homework's name, a file or a folder")
+    )
+    add("--hw", metavar="NAME", help=tr("指明是哪一份作业", "say which homework it is"))
+    add("--json", action="store_true", dest="as_json", help=tr("输出 JSON", "print the report as JSON"))
+    add("--html", type=Path, metavar="FILE", help=tr("另存一份带图的网页报告", "also write a page with pictures"))
+    add("--watch", action="store_true", help=tr("每次保存后自动重新打分", "grade again on every save"))
+    add(
+        "--fail-under",
+        type=_percent,
+        default=0,
+        metavar="PERCENT",
+        help=tr("低于此分数则退出码为 1", "exit with 1 below this"),
+    )
+
+    command("build", "authoring.build", "从 solution/ 生成题目和参考值", "regenerate skeletons and references")
+    command("verify", "authoring.verify", "验证整个作业包", "prove the kit sound")
+
+    add = command("handout", "authoring.handout", "生成发给学生的作业包", "write the students' kit").add_argument
+    add("path", type=Path, metavar="PATH", help=tr("文件夹或 .zip", "a folder, or a .zip"))
+
+    release = command("release", "authoring.release", "生成或更新 nbgrader 课程", "write or update an nbgrader course")
+    release.set_defaults(lang="zh")  # the notebooks' feedback is for the students, whatever the instructor's system
+    release.add_argument("course", type=Path, metavar="COURSE_DIR")
+
+    add = command("mark", "marking.mark", "给全班打分", "mark a class").add_argument
+    add("submissions", type=Path, metavar="SUBMISSIONS", help=tr("文件夹或 .zip", "a folder, or a .zip"))
+    add("--out", type=Path, required=True, metavar="DIR", help=tr("结果存到这里", "where the results go"))
+    add(
+        "--roster",
+        type=Path,
+        metavar="FILE",
+        help=tr("把分数填入这份名单的副本", "fill the marks into a copy of this list"),
+    )
+    add("--column", metavar="HEADER", help=tr("名单里填总分的那一列", "the roster's column for the total"))
+    add(
+        "--nbgrader",
+        type=Path,
+        metavar="COURSE_DIR",
+        help=tr("写入 nbgrader 成绩册", "write to this course's gradebook"),
+    )
+    add("--pictures", action="store_true", help=tr("反馈里带图", "draw pictures in the feedback"))
+    add("--unconfined", action="store_true", help=tr("不隔离学生的代码", "run submissions without confinement"))
+
+    add = command(
+        "gradescope", "marking.gradescope", "生成 Gradescope 打分包", "write a Gradescope autograder"
+    ).add_argument
+    add("path", type=Path, metavar="ZIP")
+    return parser

@@ -1,0 +1,77 @@
+"""The line fit. On every case below, the student's function must return what the solution does."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from autograder.homeworks.linear_regression import probes
+from autograder.judging.homework import Cases, Homework
+from autograder.judging.tape_findings import gradient_form, tape_is_cut
+from autograder.language import Text
+from autograder.running.probes import Inputs
+from autograder.running.tensors import on_tensors, recorded_loss, taped_loss
+
+homework = Homework(Text("线性回归", "Line fit"), week=2)
+
+
+def points_and_a_line(rng: Generator) -> Cases:
+    """Slope and intercept differ in sign and size, so that swapping them shows."""
+    for n, sign in [(3, 1), (4, -1), (7, 1)]:
+        x, y = rng.uniform(-2, 3, (2, n)).round(1)
+        weights, biases = (sign * rng.uniform([1.5, -0.9], [2.5, -0.4])).round(1).tolist()
+        yield {"x": x, "y": y, "weights": weights, "biases": biases}
+
+
+homework.task(
+    "loss",
+    Text("均方误差", "squared error"),
+    points=40,
+    function="loss",
+    probe=taped_loss,
+    stand_in=recorded_loss,
+    findings=[tape_is_cut],
+)(points_and_a_line)
+
+homework.task(
+    "gradient",
+    Text("梯度", "gradient"),
+    points=40,
+    function="grad",
+    uses=["loss"],
+    probe=on_tensors,
+    findings=[gradient_form],
+)(points_and_a_line)
+
+
+@homework.task(
+    "train",
+    Text("训练", "training"),
+    points=20,
+    needs=["loss", "gradient"],
+    probe=probes.training,
+    tolerance=1e-3,
+    seconds=30,
+)
+def descent_reaches_the_least_squares_line(rng: Generator) -> Cases:
+    """With x standardised, this rate closes about 70% of the gap at each step."""
+    x, noise = rng.standard_normal((2, 40))
+    x = (x - x.mean()) / x.std()
+    yield {"x": x.round(3), "y": (6 * x - 5 + noise).round(3), "rate": round(rng.uniform(0.33, 0.38), 3)}
+
+
+def scatter(axes: Any, inputs: Inputs) -> None:
+    axes.plot(inputs["x"], inputs["y"], ".", color="gray", label="data")
+    axes.set(xlabel="x", ylabel="y")
+
+
+@homework.picture("train", Text("拟合的直线", "The fitted line"), backdrop=scatter)
+def fitted_line(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
+    x = np.sort(inputs["x"])
+    axes.plot(x, np.polyval(result["slope and intercept"], x), **style)
+
+
+@homework.picture("train", Text("每一步的损失", "The loss by step"))
+def losses(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
+    axes.set(xlabel="step", ylabel="loss")
+    axes.plot(result["losses"], **style)

@@ -1,0 +1,133 @@
+"""Logistic regression. On every case below, the student's function must return what the solution does."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from autograder.homeworks.logistic_regression import findings, probes
+from autograder.judging.homework import Cases, Homework
+from autograder.kit import DATA
+from autograder.language import Text
+from autograder.running.figures import drawn_lines
+from autograder.running.probes import Inputs
+
+homework = Homework(Text("逻辑回归", "Logistic regression"), week=1, warm=["scipy.special", "sklearn.metrics"])
+
+
+def samples(rng: Generator, m: int, n: int) -> tuple[Any, Any]:
+    """Small features, so that no sigmoid saturates; m ≠ n and unequal classes, so that no mistake cancels."""
+    X = np.column_stack([np.ones(m), rng.uniform(-1, 1, (m, n - 1)).round(2)])
+    return X, rng.permutation(np.arange(m) < m // 3).astype(float)
+
+
+@homework.task(
+    "sigmoid",
+    Text("sigmoid", "sigmoid"),
+    points=15,
+    function="sigmoid",
+    exact_shape=True,
+    stand_in=probes.library_sigmoid,
+    findings=[findings.not_a_probability],
+)
+def sigmoid_of_each_element(rng: Generator) -> Cases:
+    yield {"wx": (rng.uniform(0.5, 3, 3) * [-1, 0, 1]).round(1) + 0.0}
+    yield {"wx": rng.uniform(-4, 4, (4, 1)).round(2)}
+    yield {"wx": rng.uniform(-4, 4, (2, 3)).round(2)}
+    yield {"wx": (np.linspace(-8, 8, 41) + rng.uniform(-0.1, 0.1)).round(2)}
+
+
+@homework.task(
+    "bgd", Text("BGD 更新", "BGD update"), points=25, function="BGD", uses=["sigmoid"], findings=[findings.steps_taken]
+)
+def weights_after_a_few_steps(rng: Generator) -> Cases:
+    """Few steps, since convergence hides errors."""
+    for m, n, steps in [(5, 3, 1), (7, 4, 1), (5, 3, 2), (4, 2, 3), (8, 3, 6)]:
+        X, y = samples(rng, m, n)
+        yield {"X": X, "y": y, "iter_num": steps, "alpha": round(rng.uniform(0.25, 0.8), 2)}
+
+
+@homework.task(
+    "cross_entropy",
+    Text("交叉熵", "cross-entropy"),
+    points=25,
+    function="loss",
+    uses=["sigmoid"],
+    tolerance=2e-3,  # room for a small epsilon inside the logarithm
+    findings=[findings.impossible_loss],
+)
+def mean_cross_entropy(rng: Generator) -> Cases:
+    for m, n in [(4, 3), (7, 4), (5, 2), (8, 3)]:
+        X, y = samples(rng, m, n)
+        yield {"X": X, "Y": y, "w": (rng.uniform(0.3, 1, (n, 1)) * rng.choice([-1, 1], (n, 1))).round(2)}
+    X, y = samples(rng, 5, 3)  # scores within (0, 1): an answer without the sigmoid gives a number, and can be named
+    yield {"X": X, "Y": y, "w": np.array([[0.5], [0.25], [-0.2]])}
+
+
+@homework.task(
+    "decision_boundary",
+    Text("决策边界", "decision boundary"),
+    points=15,
+    function="plotDecisionBoundary",
+    uses=["sigmoid"],
+    probe=drawn_lines,
+    tolerance=0.02,  # room for a contour traced on a grid
+    findings=[findings.line_drawn],
+)
+def slope_and_intercept_of_the_line(rng: Generator) -> Cases:
+    for m, signs in [(5, [1, 1, -1]), (12, [-1, 1, 1])]:
+        w = (rng.uniform([0.5, 1.3, 2.4], [0.8, 1.8, 3.0]) * signs).round(1).reshape(3, 1)
+        X, _ = samples(rng, m, 3)
+        X[:2, 1:] = [[-1, 1], [1, -1]] if signs[2] < 0 else [[-1, -1], [1, 1]]  # a point on each side
+        yield {"trainX": X, "trainY": (X @ w > 0).ravel().astype(float), "w": w}
+
+
+@homework.task(
+    "train",
+    Text("训练", "training"),
+    points=20,
+    needs=["sigmoid", "bgd", "cross_entropy"],
+    probe=probes.training,
+    tolerance=5e-3,
+    bounds={"held-out accuracy": (0.75, 1)},
+    seconds=30,
+)
+def weights_loss_and_accuracy_on_the_sheet(rng: Generator) -> Cases:
+    from autograder.reading.samples import read_samples
+
+    training, held_out = (read_samples(DATA / name, features=2) for name in ("data.xls", "data_test.xls"))
+    centre, span = training.mean(axis=0), np.ptp(training, axis=0)
+    X, held_out_X = (np.c_[np.ones(len(t)), ((t - centre) / span)[:, :2]].round(4) for t in (training, held_out))
+    alpha = round(rng.uniform(1, 2), 2)
+    yield {"X": X, "y": training[:, 2], "alpha": alpha, "held_out_X": held_out_X, "held_out_y": held_out[:, 2]}
+
+
+def scatter(axes: Any, inputs: Inputs) -> None:
+    X, y, *_ = inputs.values()
+    axes.plot(*X[y == 1, 1:].T, "rs", ms=4, label="likes (1)")
+    axes.plot(*X[y == 0, 1:].T, "go", ms=4, label="does not like (0)")
+    axes.set(xlabel="height (normalised)", ylabel="salary (normalised)")
+
+
+@homework.picture("sigmoid", Text("sigmoid 曲线", "The sigmoid curve"))
+def curve(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
+    axes.set(xlabel="z", ylabel="sigmoid(z)")
+    axes.plot(inputs["wx"], np.ravel(result), **style)
+
+
+@homework.picture("decision_boundary", Text("你画的决策边界", "The boundary that you drew"), backdrop=scatter)
+def boundary(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
+    axes.plot([-1, 1], np.polyval(result, [-1, 1]), **style)
+
+
+@homework.picture("train", Text("每一步的损失", "The loss by step"))
+def losses(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
+    axes.set(xlabel="step", ylabel="cross-entropy")
+    axes.plot(probes.STEPS, result["losses"], **style)
+
+
+@homework.picture("train", Text("训练出的边界", "The boundary after training"), backdrop=scatter)
+def learnt_boundary(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
+    w = np.ravel(result["weights"])
+    foot, along = -w[0] * w[1:] / (w[1:] @ w[1:]), np.array([w[2], -w[1]]) / np.hypot(*w[1:])
+    axes.plot(*np.column_stack([foot - 0.7 * along, foot + 0.7 * along]), **style)

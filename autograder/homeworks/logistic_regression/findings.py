@@ -1,0 +1,88 @@
+"""Descriptions that are true of a wrong answer, for mistakes that are on no list."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from autograder.judging.compare import close
+from autograder.judging.findings import finding, numbers, ratio
+from autograder.judging.homework import Finding, Trial
+from autograder.running.values import AnyOf
+
+
+def not_a_probability(trials: Sequence[Trial]) -> Finding | None:
+    if not any(((got < 0) | (got > 1)).any() for got, _ in numbers(trials)):
+        return None
+    return finding(
+        "sigmoid_out_of_range",
+        "sigmoid 的值是概率，应该总在 0 和 1 之间，而你的结果超出了这个范围。请逐项对照公式。",
+        "A sigmoid's value is a probability, always between 0 and 1, but yours leaves that range. "
+        "Compare it with the formula, term by term.",
+    )
+
+
+def steps_taken(trials: Sequence[Trial]) -> Finding | None:
+    """The weights start at ones, so a one-step case shows the first step itself."""
+    pairs = zip(trials, numbers(trials), strict=False)
+    first = [(got - 1, expected - 1) for trial, (got, expected) in pairs if trial.inputs["iter_num"] == 1]
+    if not first:
+        return None
+    if all(close(got, expected, 1e-3) for got, expected in first):
+        return finding(
+            "bgd_later_steps",
+            "第一步是对的，之后就不对了。每一步都要用最新的权重重新计算误差，再在最新的权重上更新。",
+            "The first step is right, and later ones are not. Each must work out the error from the latest weights, "
+            "and update those.",
+        )
+    factors = [ratio(got, expected) for got, expected in first]
+    if not all(factors) or not (factor := factors[0]):
+        return None
+    if factor < 0:
+        return finding(
+            "bgd_wrong_way",
+            f"第一步走反了方向，长度是正确步长的 {-factor:.3g} 倍。检查正负号，以及误差前面的系数。",
+            f"The first step goes the wrong way, and is {-factor:.3g} times as long as the right one. "
+            "Check the signs, and the factor before the error.",
+        )
+    return finding(
+        "bgd_step_size",
+        f"第一步的方向对了，但长度是正确步长的 {factor:.3g} 倍。检查学习率和样本数是怎么用的。",
+        f"The first step has the right direction, but is {factor:.3g} times as long as the right one. "
+        "Check how the learning rate and the number of samples are used.",
+    )
+
+
+def impossible_loss(trials: Sequence[Trial]) -> Finding | None:
+    losses = np.array([got[0] for got, _ in numbers(trials)])
+    if losses.size and np.isinf(losses).all():
+        return finding(
+            "cross_entropy_infinite",
+            "损失是无穷大，这通常是对 0 取了对数。标签是 0 或 1：对数里面应该放标签，还是放预测的概率？",
+            "The loss is infinite, which usually comes from a logarithm of 0. The labels are 0 or 1: "
+            "does the label belong inside the logarithm, or the predicted probability?",
+        )
+    return None
+
+
+def line_drawn(trials: Sequence[Trial]) -> Finding | None:
+    if any(isinstance(trial.got, AnyOf) and not trial.got.options for trial in trials):
+        return finding(
+            "boundary_no_line",
+            "图上找不到一条倾斜的直线。画线的语句还在吗？每个横坐标都有自己的纵坐标吗？",
+            "The figure has no straight, sloping line. Is the call that draws it there, with a y for each x?",
+        )
+    pairs = numbers(trials)
+    slope, intercept = (bool(pairs) and all(abs(got[i] - right[i]) < 0.02 for got, right in pairs) for i in (0, 1))
+    if slope:
+        return finding(
+            "boundary_intercept",
+            "直线的斜率对了，截距不对。把 x = 0 代入方程，看看 y 应该是多少。",
+            "The line's slope is right, but not its intercept. Put x = 0 into the equation, and see what y must be.",
+        )
+    if intercept:
+        return finding(
+            "boundary_slope",
+            "直线的截距对了，斜率不对。x 增加 1 时，y 要变多少才能让方程仍然成立？",
+            "The line's intercept is right, but not its slope. When x grows by 1, how must y change to keep the equation?",
+        )
+    return None

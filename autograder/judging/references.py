@@ -1,0 +1,49 @@
+"""What the solution returned on seeded inputs. The inputs are stored too, so no NumPy release can shift them."""
+
+import functools
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.judging.homework import Homework
+from autograder.running.values import decode
+
+
+@dataclass
+class Reference:
+    """One task's record. The values are encoded, as they travel to and from a worker."""
+
+    cases: list[Any]
+    results: list[Any]
+    stand_ins: dict[str, list[Any]] = field(default_factory=dict)  # a used task's results on these cases
+    mistakes: list[dict[str, Any]] = field(default_factory=list)  # id, zh, en, and the results of each spelling
+
+    @functools.cached_property
+    def inputs(self) -> list[Any]:
+        return [decode(case) for case in self.cases]
+
+    @functools.cached_property
+    def expected(self) -> list[Any]:
+        return [decode(result) for result in self.results]
+
+
+References = dict[str, Reference]
+
+
+def loads(text: str) -> References:
+    return {task: Reference(**record) for task, record in json.loads(text).items()}
+
+
+def dumps(references: References) -> str:
+    """A line per field, so that a change can be located in a diff."""
+    tasks = []
+    for task, reference in references.items():
+        fields = {name: getattr(reference, name) for name in Reference.__dataclass_fields__}
+        lines = [f'  "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in fields.items()]
+        tasks.append(f' "{task}": {{\n' + ",\n".join(lines) + "\n }")
+    return "{\n" + ",\n".join(tasks) + "\n}\n"
+
+
+@functools.cache
+def visible(homework: Homework) -> References:
+    return loads(homework.generated("reference.json"))

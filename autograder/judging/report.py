@@ -1,0 +1,96 @@
+"""The one result that every way of grading yields. docs/reference.md describes its JSON."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from autograder.language import tr
+
+FORMAT = 1
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    WRONG = "wrong"
+    BLANK = "blank"
+    CRASHED = "crashed"
+    TIMEOUT = "timeout"
+    BLOCKED = "blocked"
+    NOT_CHECKED = "not_checked"
+
+
+@dataclass
+class TaskResult:
+    id: str
+    title: str
+    max_score: int
+    status: Status
+    message: str = ""
+    diagnosis: str | None = None
+    hint: str | None = None
+    line: int | None = None
+    cell: int | None = None  # in a notebook, where `line` counts within the cell
+    code: list[tuple[int, str]] = field(default_factory=list)  # the student's lines around `line`
+
+    @property
+    def score(self) -> int | None:
+        return {Status.PASSED: self.max_score, Status.NOT_CHECKED: None}.get(self.status, 0)
+
+    @property
+    def place(self) -> str:
+        return place(self.cell, self.line) if self.line else ""
+
+    def as_json(self) -> dict[str, Any]:
+        keys = ("id", "status", "score", "max_score", "line", "message", "diagnosis", "hint")
+        return {key: getattr(self, key) for key in keys}
+
+
+@dataclass
+class HomeworkResult:
+    name: str
+    title: str
+    file: str
+    tasks: list[TaskResult]
+    notes: list[str] = field(default_factory=list)
+    returned: dict[str, Any] = field(default_factory=dict)  # by task, for pictures: the result on its last case
+
+    @property
+    def score(self) -> int | None:
+        scores = [task.score for task in self.tasks if task.score is not None]
+        return sum(scores) if len(scores) == len(self.tasks) else None
+
+    @property
+    def max_score(self) -> int:
+        return sum(task.max_score for task in self.tasks)
+
+    def as_json(self) -> dict[str, Any]:
+        keys = ("name", "file", "score", "max_score", "notes")
+        return {key: getattr(self, key) for key in keys} | {"tasks": [task.as_json() for task in self.tasks]}
+
+
+@dataclass
+class Report:
+    """Its score is out of what could be checked: the grader's problem is never a student's zero."""
+
+    homeworks: list[HomeworkResult] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # files that could not be graded, and why
+
+    @property
+    def score(self) -> int:
+        return sum(homework.score or 0 for homework in self.homeworks)
+
+    @property
+    def max_score(self) -> int:
+        return sum(homework.max_score for homework in self.homeworks if homework.score is not None)
+
+    @property
+    def complete(self) -> bool:
+        return not self.problems and all(homework.score is not None for homework in self.homeworks)
+
+    def as_json(self) -> dict[str, Any]:
+        homeworks = [homework.as_json() for homework in self.homeworks]
+        return {"format": FORMAT, "score": self.score, "max_score": self.max_score, "homeworks": homeworks}
+
+
+def place(cell: int | None, line: int) -> str:
+    return tr(f"第 {cell} 格第 {line} 行", f"cell {cell}, line {line}") if cell else tr(f"第 {line} 行", f"line {line}")

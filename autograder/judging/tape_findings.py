@@ -1,0 +1,52 @@
+"""Findings for the tasks that use the probes in running/tensors.py."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from autograder.judging.compare import fault
+from autograder.judging.findings import finding
+from autograder.judging.homework import Finding, Trial
+
+
+def tape_is_cut(trials: Sequence[Trial]) -> Finding | None:
+    """For a loss. Its gradient, which is a list, is compared only when its value is right."""
+    if not isinstance(trials[0].expected, list):
+        return None
+    return finding(
+        "tape_cut",
+        "损失的数值是对的，但 TensorFlow 无法对它正确求导。NumPy 的函数、.numpy()、float() 或新建的张量会切断记录，"
+        "请全程使用 TensorFlow 的运算。",
+        "The loss has the right value, but TensorFlow cannot differentiate it. NumPy functions, .numpy(), float() or "
+        "making a new tensor cut the tape: use TensorFlow's operations throughout.",
+    )
+
+
+def gradient_form(trials: Sequence[Trial]) -> Finding | None:
+    got, expected = trials[0].got, trials[0].expected
+    if isinstance(got, list) and any(part is None for part in got):
+        return finding(
+            "gradient_none",
+            "导数是 None，说明没有记录到从这个变量到损失的运算。损失要在 with 块里面算，并且对传进来的变量本身求导。",
+            "A derivative is None: nothing was recorded between that variable and the loss. Work the loss out inside "
+            "the with block, and differentiate with respect to the very variables that were passed in.",
+        )
+    single = got[0] if isinstance(got, list) and len(got) == 1 else got
+    if any(fault(single, part, 1e-3) is None for part in expected):
+        return finding(
+            "gradient_only_one",
+            "这只是其中一个导数。两个参数各需要一个，按顺序放在一起交回。",
+            "This is only one of the derivatives. Each parameter needs one, and both are returned together, in order.",
+        )
+    if not isinstance(got, list) or len(got) != len(expected):
+        return None
+    right = [
+        all(isinstance(t.got, list) and fault(t.got[i : i + 1], t.expected[i : i + 1], 1e-3) is None for t in trials)
+        for i in range(len(expected))
+    ]
+    if sum(right) == len(right) - 1 > 0:
+        name = list(trials[0].inputs)[2 + int(np.argmin(right))]
+        return finding(
+            "gradient_one_wrong", f"只有对 {name} 的导数不对。", f"Only the derivative with respect to {name} is wrong."
+        )
+    return None

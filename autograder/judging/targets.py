@@ -1,0 +1,81 @@
+"""From what a student names on the command line to a Report."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from autograder import kit
+from autograder.judging.homework import Homework, homeworks, select
+from autograder.judging.judge import Judge
+from autograder.judging.recognise import attempted, by_name, load, recognise
+from autograder.judging.report import Report
+from autograder.language import UserError, tr
+from autograder.reading.files import read_bytes
+from autograder.reading.program import Program
+from autograder.reading.source import may_be_code
+from autograder.running.runner import Runner
+
+
+def find(targets: Sequence[str], hw: str | None) -> tuple[list[Path], list[str]]:
+    """The files to grade, in the order given, and what is wrong with the other targets."""
+    wanted = select([hw] if hw else None)
+    files, problems = [], []
+    for target in targets or [str(_assignment())]:
+        path = Path(target)
+        if target in homeworks() and not (path.is_dir() and _in_folder(path, wanted)):
+            path = _assignment() / f"{target}.py"
+        elif by_name(target) and path.name == target and not path.exists():
+            path = _assignment() / target
+        if not path.is_dir():
+            files.append(path)
+        elif not targets and not kit.INSTALLED:  # the kit's own folder: a homework that has gone is missed aloud
+            files += [file for h in wanted for file in _in_folder(path, [h]) or [path / f"{h.name}.py"]]
+        elif found := _in_folder(path, wanted) or _in_folder(path / "assignment", wanted):
+            files += found
+        else:
+            problems.append(tr(f"文件夹 {path} 里没有作业文件。", f"The folder {path} holds no homework file."))
+    return files, problems
+
+
+def grade(files: Iterable[Path], hw: str | None, runner: Runner, pictures: bool = False) -> Report:
+    report = Report()
+    for path in files:
+        try:
+            program = _load(path)
+            homework = homeworks()[hw] if hw else recognise(program)
+            report.homeworks.append(Judge(homework, program, runner).grade(pictures))
+        except (UserError, OSError) as problem:
+            report.problems.append(str(problem))
+    return report
+
+
+def _assignment() -> Path:
+    """The kit's own; or, for an installed wheel, that of the handout in which the command is run."""
+    if not kit.INSTALLED:
+        return kit.ASSIGNMENT
+    folders = (folder / "assignment" for folder in [Path.cwd(), *Path.cwd().parents])
+    return next(filter(Path.is_dir, folders), Path.cwd())
+
+
+def _load(path: Path) -> Program:
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    content = read_bytes(path)
+    imported = [other for other in path.parent.glob("*.py") if f" {other.stem}".encode(errors="replace") in content]
+    return load(str(shown), content, {other.name: read_bytes(other) for other in imported if other.is_file()})
+
+
+def _in_folder(folder: Path, wanted: Sequence[Homework]) -> list[Path]:
+    """For each homework, the file that has its name; or, if that is untouched or absent, the others that match."""
+    paths = sorted(path for path in folder.glob("*") if may_be_code(path.name) and path.is_file())
+    found = []
+    for homework in wanted:
+        named = [path for path in paths if by_name(path.name) is homework]
+        candidates = {}
+        if len(named) != 1 or any(not by_name(path.name) for path in paths):
+            for path in named + [path for path in paths if not by_name(path.name)]:
+                with contextlib.suppress(UserError, OSError):
+                    if recognise(program := _load(path)) is homework:
+                        candidates[program] = path
+        tried = [candidates[program] for program in attempted(homework, list(candidates))]
+        found += [path for path in tried if path in named] or tried or named
+    return found

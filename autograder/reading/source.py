@@ -1,0 +1,126 @@
+"""A student's .py or .ipynb file as Python text."""
+
+import bisect
+import importlib.util
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from autograder.language import UserError, tr
+from autograder.reading.files import binary_kind
+from autograder.reading.statements import syntax_error
+
+MAX_CODE_CHARACTERS = 500_000
+MAX_CODE_LINES = 10_000
+
+_CODE_NAME = re.compile(r"(?!\.|~\$).*\.(py|pyw|ipynb|txt|(ipynb\.json))", re.IGNORECASE | re.DOTALL)
+_TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
+_MAGIC = re.compile(
+    r"^([ \t]*)(%[a-zA-Z]|![^=]|\?|[\w.]+\?\??[ \t]*$|\w+[ \t]*=[ \t]*[!%]|(pip|conda|cd|ls)[ \t]+[^=( \t]).*",
+    re.MULTILINE,
+)
+_CELL_MAGICS_THAT_RUN_PYTHON = ("time", "capture", "prun")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    text: str
+    notes: tuple[str, ...] = ()
+    cells: tuple[tuple[int, int], ...] = ()  # for a notebook: (first line in `text`, number of the cell)
+    neighbours: Mapping[str, bytes] = field(default_factory=dict)  # the student's other modules, by name
+
+    def locate(self, line: int) -> tuple[int | None, int]:
+        """The cell, if this is a notebook, and the line within the cell or the file."""
+        if not self.cells:
+            return None, line
+        first, cell = self.cells[max(bisect.bisect(self.cells, line, key=lambda c: c[0]) - 1, 0)]
+        return cell, line - first + 1
+
+
+def may_be_code(name: str) -> bool:
+    return bool(_CODE_NAME.fullmatch(PurePath(name).name))
+
+
+def read_source(name: str, content: bytes) -> Source:
+    if kind := binary_kind(content):
+        raise UserError(
+            f"{name} 是 {kind} 文件，不是代码。需要的是 .py 或 .ipynb 文件；如果是压缩包，请先解压。",
+            f"{name} is a {kind} file, not code. A .py or .ipynb file is needed; if this is an archive, unpack it.",
+        )
+    text, notes = _decode(name, content)
+    if not text.strip():
+        raise UserError(f"{name} 是空文件。是不是忘了保存？", f"{name} is empty. Was it saved?")
+    if re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text) or (name.lower().endswith(".ipynb") and text[0] == "{"):
+        return from_cells(name, _code_cells(name, text))
+    return _within_limits(Source(name, text, notes))
+
+
+def from_cells(name: str, cells: Iterable[tuple[int, str]]) -> Source:
+    """Numbered code cells as one text. Only the lines that are not Python change, so line numbers hold."""
+    cells = [(number, re.sub(r"\r\n?", "\n", cell)) for number, cell in cells]
+    _within_limits(Source(name, "\n".join(cell for _, cell in cells)))
+    starts, line = [], 1
+    for number, cell in cells:
+        starts.append((line, number))
+        line += cell.count("\n") + 1
+    return Source(name, "".join(_plain_python(cell) + "\n" for _, cell in cells), cells=tuple(starts))
+
+
+def _decode(name: str, content: bytes) -> tuple[str, tuple[str, ...]]:
+    """The text, with a note if Python itself would refuse to read it."""
+    try:
+        if b"\0" not in content:
+            return importlib.util.decode_source(content), ()
+    except (SyntaxError, ValueError, LookupError):
+        pass
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1).best()
+    if match is None or "\0" in str(match):
+        raise UserError(
+            f"{name} 不是文本文件，或者编码无法识别。请用 UTF-8 编码保存。",
+            f"{name} is not text, or its encoding is unknown. Save it as UTF-8.",
+        )
+    encoding = {"gb18030": "GBK", "utf_16": "UTF-16"}.get(match.encoding, match.encoding)
+    note = tr(
+        f"文件的编码是 {encoding}。这不影响分数，但要用 Python 运行它，需另存为 UTF-8。",
+        f"The file is saved as {encoding}. That costs nothing, but Python itself needs it saved as UTF-8.",
+    )
+    return re.sub(r"\r\n?", "\n", str(match)), (note,)
+
+
+def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
+    try:  # as plain JSON: nbformat takes a second to import, and refuses cells that have lost their metadata
+        cells = enumerate(json.loads(text)["cells"], 1)
+        code = [(number, "".join(cell.get("source", ""))) for number, cell in cells if cell["cell_type"] == "code"]
+        return [(number, cell.encode(errors="replace").decode()) for number, cell in code]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise UserError(
+            f"{name} 不是完整的 notebook，可能已损坏。请在 Jupyter 里重新保存。",
+            f"{name} is not a whole notebook; it may be damaged. Save it again from Jupyter.",
+        ) from None
+
+
+def _plain_python(cell: str) -> str:
+    if magic := re.match(r"(\s*)%%(\w+).*", cell):
+        if magic[2] not in _CELL_MAGICS_THAT_RUN_PYTHON:
+            return "\n" * cell.count("\n")
+        cell = magic[1] + cell[magic.end() :]
+    if syntax_error(cell) is None:
+        return cell
+    if re.match(r"\s*(def|import|from) ", cell):  # Jupyter allows a whole cell to be indented
+        cell = textwrap.dedent(cell)
+    return _MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", cell))
+
+
+def _within_limits(source: Source) -> Source:
+    if len(source.text) > MAX_CODE_CHARACTERS or source.text.count("\n") > MAX_CODE_LINES:
+        raise UserError(
+            f"{source.name} 太大，代码的上限是 {MAX_CODE_LINES} 行、{MAX_CODE_CHARACTERS} 个字符。",
+            f"{source.name} is too large: the limit is {MAX_CODE_LINES} lines or {MAX_CODE_CHARACTERS} characters.",
+        )
+    return source

@@ -1,0 +1,107 @@
+"""Reading back what a student drew, with the calls that only display or save a figure made inert."""
+
+import functools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autograder.running.probes import Inputs, Student, needs
+from autograder.running.values import AnyOf
+
+_figures: list[Any] = []
+forgiven: set[str] = set()  # the inert calls that would have failed
+
+
+@functools.cache
+def make_inert() -> None:
+    import matplotlib
+    import matplotlib.pyplot as plt
+    from matplotlib.figure import Figure
+
+    plt.subplots()  # settles the backend while it still can be, and loads what a first figure needs
+    plt.close("all")
+    create = Figure.__init__
+
+    @functools.wraps(create)
+    def track(figure: Figure, *args: Any, **kwargs: Any) -> None:
+        create(figure, *args, **kwargs)
+        _figures.append(figure)
+
+    def show(*args: Any, **kwargs: Any) -> None:
+        if args:
+            forgiven.add("show")
+
+    def savefig(fname: Any = "", *args: Any, **kwargs: Any) -> None:
+        if isinstance(fname, str | os.PathLike) and (Path(fname).parent.name or ":" in str(fname)):
+            forgiven.add("savefig")
+
+    def nothing(*args: Any, **kwargs: Any) -> None:
+        pass
+
+    inert: dict[Any, dict[str, Any]] = {
+        matplotlib: {"use": nothing},
+        plt: {"show": show, "savefig": savefig}
+        | dict.fromkeys(["close", "clf", "pause", "draw", "ion", "waitforbuttonpress", "switch_backend"], nothing),
+        Figure: {"__init__": track, "savefig": staticmethod(savefig)}
+        | dict.fromkeys(["show", "clf", "tight_layout", "waitforbuttonpress"], nothing),
+    }
+    for owner, functions in inert.items():
+        for name, function in functions.items():
+            setattr(owner, name, function)
+
+
+def forget() -> None:
+    """Close every figure, for real."""
+    if _figures:
+        from matplotlib._pylab_helpers import Gcf
+
+        Gcf.destroy_all()
+        _figures.clear()
+
+
+@needs("matplotlib.pyplot")
+def drawn_lines(student: Student, inputs: Inputs) -> AnyOf:
+    """The (slope, intercept) of each straight line that the function draws, on any figure."""
+    forget()
+    student.call(student.function, **inputs)
+    traces = (trace for figure in _figures for axes in figure.axes for trace in _traces(axes))
+    return AnyOf([line for points, joined in traces if (line := _fit(points, joined)) is not None])
+
+
+def _traces(axes: Any) -> Iterator[tuple[Any, bool]]:
+    """Points in data coordinates, and whether a stroke joins them."""
+    from matplotlib.collections import PathCollection
+    from matplotlib.lines import AxLine
+
+    for line in axes.lines:
+        if isinstance(line, AxLine):  # its data are (0, 0) and (1, 1); the transform holds the line
+            axes.autoscale_view()
+            yield (line.get_transform() - axes.transData).transform(line.get_xydata()), True
+        elif line.get_transform() == axes.transData:  # not a rule drawn by axhline
+            yield line.get_xydata(), line.get_linestyle() != "None"
+    for collection in axes.collections:
+        if isinstance(collection, PathCollection):
+            yield collection.get_offsets(), False
+        else:  # contours and line collections
+            yield from ((_inner_edge(collection, path.vertices), True) for path in collection.get_paths())
+
+
+def _inner_edge(collection: Any, points: Any) -> Any:
+    """A filled contour's outline also runs around the frame of its grid."""
+    if not getattr(collection, "filled", False) or not len(points):
+        return points
+    return points[((points > points.min(axis=0)) & (points < points.max(axis=0))).all(axis=1)]
+
+
+def _fit(points: Any, joined: bool) -> Any:
+    points = np.asarray(points, dtype=float).reshape(-1, 2)
+    x, y = points[np.isfinite(points).all(axis=1)].T
+    if len(x) < (2 if joined else 10) or np.ptp(x) == 0:
+        return None
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    intercept = y.mean() - slope * x.mean()
+    straight = np.abs(y - slope * x - intercept).max() <= 0.02 * np.hypot(np.ptp(x), np.ptp(y))
+    return np.array([slope, intercept]) if straight else None

@@ -1,0 +1,112 @@
+"""Starting workers. This is the portable way, a new interpreter for each; linux/ has a faster one."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+from autograder.running import environment
+
+
+@dataclass(eq=False)
+class Connection:
+    requests: IO[bytes]
+    replies: IO[bytes]
+    libraries: frozenset[str]  # those that the worker has loaded, or is loading
+    end: Callable[[int | None], None]  # ends the worker, given its process id if it has told it
+
+
+class Launcher:
+    def __init__(self, confined: bool = False) -> None:
+        self.confined = confined
+        self.scratch = Path(tempfile.mkdtemp(prefix="buquan-")).resolve()
+        self.closing = threading.Event()
+        self._lock = threading.Lock()
+        self._libraries: frozenset[str] = frozenset()
+        self._spares: list[Connection] = []
+        self._spare_count = 0
+
+    def preload(self, libraries: Iterable[str], spares: int = 0) -> None:
+        """Begin loading what the coming workers will need, and keep `spares` of them ready."""
+        with self._lock:
+            self._libraries |= set(libraries)
+            self._spare_count = spares
+        self.refill()
+
+    def refill(self) -> None:
+        with self._lock:
+            while len(self._spares) < self._spare_count:
+                self._spares.append(self._spawn(self._libraries))
+
+    def connect(self, libraries: frozenset[str]) -> Connection:
+        with self._lock:
+            return self._spares.pop(0) if self._spares else self._spawn(self._libraries | libraries)
+
+    def close(self) -> None:
+        self.closing.set()
+        for spare in self._spares:
+            spare.end(None)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _python(self, module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+        """In a group of its own, so that Ctrl-C reaches only the grader, which then ends it."""
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", module, *arguments],
+            env=environment.for_worker(self.confined),
+            cwd=self.scratch,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            **options,
+        )
+
+    def _spawn(self, libraries: frozenset[str]) -> Connection:
+        arguments = [str(os.getpid()), *sorted(libraries)]
+        process = self._python("autograder.running.worker", *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert process.stdin and process.stdout
+
+        def end(pid: int | None) -> None:
+            import psutil
+
+            with contextlib.suppress(psutil.Error):
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    with contextlib.suppress(psutil.Error):
+                        child.kill()
+            process.kill()
+            process.wait()
+
+        return Connection(process.stdin, process.stdout, libraries, end)
+
+
+def forks() -> bool:
+    return sys.platform == "linux" and not os.environ.get("BUQUAN_PORTABLE")
+
+
+def can_confine() -> bool:
+    if not forks():
+        return False
+    from autograder.running.linux import confinement
+
+    return confinement.available()
+
+
+def open_launcher(confined: bool = False) -> Launcher:
+    if forks():
+        from autograder.running.linux.forking import ForkLauncher
+
+        return ForkLauncher(confined)
+    assert not confined
+    return Launcher()

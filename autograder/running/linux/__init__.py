@@ -1,0 +1,1 @@
+"""Every call that only Linux has: forking from preloaded libraries, and confinement."""

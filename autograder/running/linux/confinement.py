@@ -1,0 +1,114 @@
+"""What a worker gives up, for good, before it runs a submission. docs/security.md says what that protects."""
+
+import contextlib
+import errno
+import functools
+import os
+import resource
+import site
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+from autograder.kit import DATA, HOMEWORKS, PACKAGE, ROOT
+
+MB = 1024 * 1024
+_CLONE_THREAD = 0x10000
+_SAFE_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; F_SETOWN would let it have the kernel signal others
+_SAFE_IOCTL = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # is it a terminal; blocking; close-on-exec
+_SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache")
+_HARDWARE = ("/sys/devices/system/cpu", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/dev/urandom", "/dev/zero")
+
+# Anything else fails. Absent on purpose: sockets, new processes, signals to others, chmod and its kin
+# (which Landlock does not cover), links, fallocate, and memory that outlives or escapes the process's count.
+_CALLS = """
+    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 recvfrom sendto pipe pipe2 eventfd2
+    open openat stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents64 getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate fsync flock umask
+    brk mmap munmap mremap mprotect madvise mbind get_mempolicy membarrier
+    futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait nanosleep clock_nanosleep pause
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer restart_syscall exit exit_group
+    clock_gettime clock_getres gettimeofday time times getrusage getrlimit getrandom uname sysinfo
+    getpid getppid gettid getuid geteuid getgid getegid
+"""
+
+
+def available() -> bool:
+    import landlockpy
+    import seccompy
+
+    return landlockpy.supported() and seccompy.supported()
+
+
+def limit(scratch: Path) -> None:
+    """Hard limits, behind the ones that the grader polls for. They also hold if the grader is gone."""
+    data = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+    for kind, most in {
+        resource.RLIMIT_DATA: data + 1536 * MB,
+        resource.RLIMIT_FSIZE: 16 * MB,
+        resource.RLIMIT_NOFILE: 64,
+        resource.RLIMIT_CPU: 1800,
+        resource.RLIMIT_CORE: 0,
+    }.items():
+        with contextlib.suppress(ValueError):  # the system's own limit is lower
+            resource.setrlimit(kind, (most, most))
+
+
+def prepare() -> None:
+    """Do once, before forking, what every `confine` would repeat."""
+    available()
+    _readable()
+
+
+def confine(scratch: Path) -> None:
+    from landlockpy import AccessFS, Ruleset, Scope
+
+    limit(scratch)
+    read = AccessFS.READ_FILE | AccessFS.READ_DIR
+    write = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+    manage = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
+    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
+        for path, is_folder in _readable():
+            rules.allow_path(path, read if is_folder else AccessFS.READ_FILE)
+        rules.allow_path("/proc/self", read)
+        rules.allow_path(PACKAGE, AccessFS.READ_DIR)
+        rules.allow_path(os.devnull, write)
+        rules.allow_path(scratch, read | write | manage)
+        rules.restrict()
+    _system_calls().load()
+
+
+@functools.cache
+def _readable() -> list[tuple[Path, bool]]:
+    """Python and its libraries, and of the kit only what a worker imports."""
+    python = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), Path(sys.base_prefix, "lib")]
+    outside = [Path(p).resolve() for p in [*python, *site.getsitepackages(), site.getusersitepackages(), *_SYSTEM]]
+    kit = [DATA, PACKAGE / "running", PACKAGE / "reading", *PACKAGE.glob("*.py"), HOMEWORKS / "__init__.py"]
+    paths = [path for path in outside if not (ROOT / "solution").exists() or not ROOT.is_relative_to(path)]
+    paths += [*kit, *HOMEWORKS.glob("*/probes.py"), *map(Path, _HARDWARE)]
+    return [(path, path.is_dir()) for path in paths if path.exists()]
+
+
+def _system_calls() -> Any:
+    from seccompy import ArgCmp, CmpOp, Filter
+
+    calls = Filter(default=0x50000 | errno.EPERM)  # SECCOMP_RET_ERRNO
+    # Before Linux 6.2, Landlock does not stop a file that is opened for reading from being truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        with contextlib.suppress(ValueError):
+            mask = os.O_TRUNC | os.O_ACCMODE
+            calls.errno(name, errno.EACCES, args=[ArgCmp(flags, CmpOp.MASKED_EQ, os.O_TRUNC, mask=mask)])
+    for name in _CALLS.split():
+        with contextlib.suppress(ValueError):  # ARM lacks the older calls
+            calls.allow(name)
+    calls.errno("clone3", errno.ENOSYS)  # its flags cannot be inspected; the C library then uses clone
+    calls.allow("clone", args=[ArgCmp(0, CmpOp.MASKED_EQ, _CLONE_THREAD, mask=_CLONE_THREAD)])
+    calls.allow("prlimit64", args={0: 0, 2: 0})  # reading its own limits
+    for name in ("kill", "tgkill"):
+        calls.allow(name, args={0: os.getpid()})
+    for name, requests in (("fcntl", _SAFE_FCNTL), ("ioctl", _SAFE_IOCTL)):
+        for request in requests:
+            calls.allow(name, args={1: request})
+    return calls

@@ -1,0 +1,56 @@
+"""The process that workers are forked from.
+
+A fork inherits memory, so this never sees a submission, the solution or a reference. Nor does it run a
+TensorFlow operation: forks made after one hang.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from autograder.running import worker
+from autograder.running.linux import confinement
+
+
+def serve(control: socket.socket, confined: bool) -> None:
+    children: set[int] = set()
+    if confined:
+        confinement.prepare()
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(control, 65536, 1)
+        if not message:  # the grader was killed
+            break
+        worker.load_libraries(json.loads(message))
+        children = {pid for pid in children if not os.waitpid(pid, os.WNOHANG)[0]}
+        for descriptor in descriptors:
+            if not (pid := os.fork()):
+                control.close()
+                _work(socket.socket(fileno=descriptor), confined)
+            children.add(pid)
+            os.close(descriptor)
+    for pid in children:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+    shutil.rmtree(Path.cwd(), ignore_errors=True)
+
+
+def _work(channel: socket.socket, confined: bool) -> NoReturn:
+    try:
+        os.setsid()
+        channel.set_inheritable(False)
+        worker.serve(
+            channel.makefile("rb"), channel.makefile("wb"), confinement.confine if confined else confinement.limit
+        )
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])), confined="confined" in sys.argv)
+    os._exit(0)
