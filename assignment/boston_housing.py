@@ -36,7 +36,8 @@ Split = tuple[tf.Tensor, tf.Tensor]  # 特征 features (m, n)，房价 prices (m
 # The 506 rows are in town order, so they are shuffled, then split into training (300), validation (100) and
 # test (106). All three are scaled by the training rows' statistics.
 #
-# 特征 B 建立在“种族隔离会抬高房价”这一种族主义假设上，scikit-learn 因此移除了这个数据集。最后我们会看到，去掉 B 几乎不影响结果。
+# 特征 B 建立在“种族隔离会抬高房价”这一种族主义假设上，scikit-learn 因此移除了这个数据集。
+# 最后我们会看到，去掉 B 几乎不影响结果。
 #
 # Feature B encodes the racist assumption that segregation raises prices, which is why scikit-learn removed this
 # data set. At the end we will see that the model does about as well without it.

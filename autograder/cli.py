@@ -1,4 +1,4 @@
-"""The `buquan` command. Each subcommand imports what it needs when it runs, so that a student waits for nothing else."""
+"""The `buquan` command. Each subcommand imports what it needs when it runs, so that a student waits for no other."""
 
 import argparse
 import importlib
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder import language
+from autograder.kit import ROOT
 from autograder.language import UserError, printable, tr
 
 
@@ -20,9 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return importlib.import_module(f"autograder.{module}").command(**options)
     except ModuleNotFoundError as missing:
-        instructor = (missing.name or "").partition(".")[0] in ("nbgrader", "jupytext", "nbformat", "traitlets")
-        install = 'python -m pip install ".[instructor]"' if instructor else _install_command()
-        problem = tr(f"缺少 {missing.name}。请运行：{install}", f"{missing.name} is not installed. Run: {install}")
+        problem = _explain_missing((missing.name or "").partition(".")[0])
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -34,13 +33,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 2
 
 
-def _install_command() -> str:
-    from autograder.kit import ROOT
-
+def _explain_missing(package: str) -> str:
+    if package == "autograder":  # a handout leaves the instructor's commands out
+        return tr(
+            "这个命令需要 solution/，请在完整的仓库里运行。", "This command needs the whole repository, with solution/."
+        )
+    extra = "[instructor]" if package in ("nbgrader", "jupytext", "nbformat", "traitlets") else ""
     requirements = ROOT / "requirements.txt"
-    return (
-        f'python -m pip install -r "{requirements}"' if requirements.exists() else f'python -m pip install -e "{ROOT}"'
-    )
+    install = "python -m pip install " + (f'-r "{requirements}"' if requirements.exists() else f'-e "{ROOT}{extra}"')
+    return tr(f"缺少 {package}。请运行：{install}", f"{package} is not installed. Run: {install}")
 
 
 def _percent(text: str) -> float:

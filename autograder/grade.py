@@ -2,14 +2,16 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder import kit
 from autograder.language import UserError, printable, tr
 from autograder.running.launcher import open_launcher
 
 if TYPE_CHECKING:
-    from autograder.judging.report import Report
+    from autograder.judging.report import HomeworkResult, Report
 
 
 def command(
@@ -21,19 +23,19 @@ def command(
             f"--html would overwrite {html}. Name an .html file.",
         )
 
-    def publish(report: "Report") -> None:
+    def publish(report: "Report", only: Sequence["HomeworkResult"] = (), news: Sequence[str] = ()) -> None:
         if as_json:
             print(json.dumps(report.as_json(), indent=None if watch else 2), flush=True)
         else:
             from autograder.reporting import terminal
 
-            terminal.show(report)
+            terminal.show(report, only, news)
         for problem in report.problems:
             print(printable(problem), file=sys.stderr)
         if html:
             from autograder.reporting import pages
 
-            pages.write_report(html, report)
+            kit.write(html, pages.report_page(report, pictures=True))
             print(tr(f"网页报告：{html}", f"Page: {html}"), file=sys.stderr if as_json else sys.stdout)
 
     with open_launcher() as launcher:  # first, so that it starts up while the engine is imported

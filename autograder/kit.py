@@ -10,6 +10,7 @@ DATA = ROOT / "data"
 SOLUTION = ROOT / "solution"
 ASSIGNMENT = ROOT / "assignment"
 HOMEWORKS = PACKAGE / "homeworks"
+PRIVATE = ".buquan"  # in a course or a folder of marks: the private seed, and what was recorded with it
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -1,5 +1,6 @@
 """Draw data.xls and data_test.xls again: python data/make_synthetic.py (needs the `dev` extra)."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ def draw(path: Path, rows: int, rng: np.random.Generator) -> None:
     features = rng.normal(MEAN[labels], SPREAD[labels])
     book = xlwt.Workbook(encoding="utf-8")
     sheet = book.add_sheet("synthetic")
-    samples = [
+    samples: list[Sequence[object]] = [
         [round(h, 2), max(round(s), 500), y] for (h, s), y in zip(features.tolist(), labels.tolist(), strict=True)
     ]
     for row, cells in enumerate([HEADER, *samples]):

@@ -50,7 +50,8 @@ def prediction(x: tf.Tensor, weight: tf.Variable, bias: tf.Variable) -> tf.Tenso
 #
 # $$L = \frac{1}{n} \sum_i (\hat{y}_i - y_i)^2$$
 #
-# 请用 TensorFlow 的函数，不要用 NumPy 的，否则后面无法求导。Use TensorFlow's functions: NumPy's cannot be differentiated.
+# 请用 TensorFlow 的函数，不要用 NumPy 的，否则后面无法求导。
+# Use TensorFlow's functions: NumPy's cannot be differentiated.
 
 # %% tags=["demo"]
 numbers = tf.constant([1.0, 2.0, 6.0])

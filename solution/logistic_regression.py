@@ -152,7 +152,7 @@ def BGD(X: Array, y: Array, iter_num: int, alpha: float) -> Array:
 
 
 # %%
-def loss(X: Array, Y: Array, w: Array) -> float:
+def loss(X: Array, Y: Array, w: Array) -> np.floating:
     """平均交叉熵。The mean cross-entropy.
 
     X (m, n)，Y (m,)，w (n, 1) → 一个数 one number

@@ -21,7 +21,7 @@ from autograder.judging.references import Reference, References
 from autograder.language import UserError
 from autograder.reading.program import Program
 from autograder.reading.source import Source
-from autograder.running.runner import Runner, Unavailable
+from autograder.running.runner import Runner
 from autograder.running.values import encode
 
 VISIBLE_SEED = 1
@@ -31,12 +31,7 @@ def record(solution: Solution, runner: Runner, seed: int, variants: Sequence[Var
     homework, recorded = solution.homework, {}
 
     def run(text: str, task: Task, reference: Reference) -> Any:
-        try:
-            return Attempt(homework, Program(Source(solution.path.name, text)), runner).run(task, reference)
-        except Unavailable as problem:
-            raise UserError(
-                f"无法运行 {homework.name}：{problem}", f"{homework.name} cannot be run: {problem}"
-            ) from None
+        return Attempt(homework, Program(Source(solution.path.name, text)), runner).run(task, reference)
 
     def results(task: Task, reference: Reference) -> list[Any]:
         outcome = run(solution.text, task, reference)
@@ -72,16 +67,20 @@ def record(solution: Solution, runner: Runner, seed: int, variants: Sequence[Var
     return recorded
 
 
+def private_seed(folder: Path) -> str:
+    """Made once, and kept in a folder that only its owner can open."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / "seed"
+    if not path.exists():
+        kit.write(path, f"{secrets.randbits(128)}\n")
+    if not (seed := path.read_text("latin-1").strip()).isdecimal():
+        raise UserError(f"{path} 已损坏。删除它会换一个新的种子。", f"{path} is damaged. Delete it for a new seed.")
+    return seed
+
+
 def private_references(solution: Solution, runner: Runner, folder: Path) -> References:
     """Recorded with the seed that `folder` keeps, and recorded again only when the checks have changed."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    seed_file, stored = folder / "seed", folder / f"{solution.homework.name}.json"
-    if not seed_file.exists():
-        kit.write(seed_file, f"{secrets.randbits(128)}\n")
-    if not (seed := seed_file.read_text("latin-1").strip()).isdecimal():
-        raise UserError(
-            f"{seed_file} 已损坏。删除它会换一个新的种子。", f"{seed_file} is damaged. Delete it for a new seed."
-        )
+    seed, stored = private_seed(folder), folder / f"{solution.homework.name}.json"
     stamp, current = stored.with_suffix(".stamp"), fingerprint(solution, seed)
     if not (stored.exists() and stamp.exists() and stamp.read_text("latin-1") == current):
         kit.write(stored, references.dumps(record(solution, runner, int(seed))))

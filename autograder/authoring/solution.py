@@ -58,7 +58,7 @@ def solutions(names: list[str] | None) -> list[Solution]:
     if not kit.SOLUTION.is_dir():
         raise UserError(
             "这个命令需要 solution/，请在完整的仓库里运行。安装包和学生的作业包都不含答案。",
-            "This command needs solution/: run it from a checkout of the repository. The wheel and the handout have none.",
+            "This command needs solution/: run it from the repository. The wheel and the handout have none.",
         )
     for path in kit.SOLUTION.glob("*.py"):
         if path.stem not in homeworks() and any(map(_MARKER.fullmatch, path.read_text("utf-8-sig").splitlines())):
@@ -100,7 +100,8 @@ def _read(homework: Homework) -> Solution:
 
 
 def _blanks(path: Path, text: str) -> list[tuple[int, int]]:
-    blanks, begin = [], None
+    blanks: list[tuple[int, int]] = []
+    begin = None
     for number, line in enumerate([*text.split("\n"), "### BEGIN SOLUTION"], 1):
         if not (marker := _MARKER.fullmatch(line)):
             continue
@@ -118,7 +119,8 @@ def _blanks(path: Path, text: str) -> list[tuple[int, int]]:
 
 
 def _check_tasks(solution: Solution) -> None:
-    homework, earlier = solution.homework, {}
+    homework = solution.homework
+    earlier: dict[str, Task] = {}
     if not homework.tasks:
         raise AuthoringError(homework.folder / "checks.py", 1, "没有声明任何任务", "no task is declared")
     for task in homework.tasks.values():

@@ -67,7 +67,8 @@ def _verify(solution: Solution, runner: Runner) -> Iterator[str]:
         tr(
             f"{homework.name}：答案 {full}，题目 {empty}，错误被正确诊断 {sound[True]}/{listed[True]}（{ids} 种），"
             f"正确写法得满分 {sound[False]}/{listed[False]}",
-            f"{homework.name}: solution {full}, skeleton {empty}, mistakes caught and named {sound[True]}/{listed[True]} "
+            f"{homework.name}: solution {full}, skeleton {empty}, "
+            f"mistakes caught and named {sound[True]}/{listed[True]} "
             f"({ids} diagnoses), right variants with 100 {sound[False]}/{listed[False]}",
         ),
         flush=True,

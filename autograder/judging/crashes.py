@@ -45,8 +45,8 @@ _RULES = [
           "在 Python 里，^ 不是乘方。请看课文里乘方和指数的写法。",
           "In Python, ^ does not mean a power. See how the lesson writes powers and exponentials.", line=r"\^"),
     _Rule("tape_used_twice", r"non-persistent GradientTape",
-          "一条记录只能求导一次。可以一次就对几个变量求导，见课文里的例子。",
-          "A tape can be asked only once. One request can cover several variables, as in the lesson's example."),
+          "这条记录已经求过导了，而一条记录只能用一次。请用这个函数自己的记录，一次对几个变量求导。",
+          "This tape has been asked before, and answers only once. Ask this function's own, for all the variables."),
     _Rule("gradient_target", r"Argument `(?:target|sources)`|Passed in object .* expected tf\.Tensor|attribute '_id'",
           "求导时要给出两样东西：算好的损失（一个张量），以及变量的列表。",
           "The tape needs two things: the loss's value, as a tensor, and then a list of the variables."),
@@ -60,7 +60,7 @@ _RULES = [
           "+、-、*、/ 是逐元素运算，两边的形状要对得上。写下两边的形状；注意 * 不是矩阵乘法。",
           "+, -, * and / work element by element, so the shapes must match. Write both down; "
           "and note that * is not the matrix product."),
-    _Rule("mixed_dtypes", r"expected to be a \w+ tensor|Cannot convert .* to EagerTensor of dtype",
+    _Rule("mixed_dtypes", r"expected to be a \w+ tensor|Cannot convert .* to EagerTensor of dtype|the same dtype",
           "TensorFlow 不会自动混用整数、float32 和 float64。可以用 tf.cast 统一类型。",
           "TensorFlow does not mix integers, float32 and float64. tf.cast converts between them."),
     _Rule("name_shadowed", r"^UnboundLocalError.*variable '(\w+)'",
@@ -86,7 +86,8 @@ _RULES = [
           "这里用到的某个值是 None。没有 return 的函数会返回 None。",
           "A value used here is None. A function without a return gives None."),
     _Rule("function_not_called", r"operand type.*'(?:function|method|builtin_function_or_method|numpy\.ufunc)'"
-                                 r"|'(?:function|method|numpy\.ufunc)' object (?:is not subscriptable|has no)|value \(<function",
+                                 r"|'(?:function|method|numpy\.ufunc)' object (?:is not subscriptable|has no)"
+                                 r"|value \(<function",
           "这里用的是函数本身，而不是它的结果。调用函数要写圆括号和参数。",
           "This uses a function itself, not its result. A call needs round brackets, with the arguments inside."),
     _Rule("not_callable", r"object is not callable",

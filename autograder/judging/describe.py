@@ -9,7 +9,7 @@ from autograder.running.probes import Inputs
 from autograder.running.values import AnyOf, Opaque
 
 _INLINE = 3
-_SHOWN = 6
+SHOWN = 6
 _LISTED = 16
 
 
@@ -33,7 +33,7 @@ def value(shown: Any, shape: bool = False, digits: int = 4) -> str:
     if isinstance(shown, np.ndarray):
         if shape:
             return tr(f"形状 {shown.shape}", f"shape {shown.shape}")
-        return "[" + " ".join([f"{x:.{digits}g}" for x in shown.flat[:_SHOWN]] + ["..."] * (shown.size > _SHOWN)) + "]"
+        return "[" + " ".join([f"{x:.{digits}g}" for x in shown.flat[:SHOWN]] + ["..."] * (shown.size > SHOWN)) + "]"
     if isinstance(shown, int | float):
         return tr("一个数", "one number") if shape else f"{shown:.{digits}g}"
     return shown.description if isinstance(shown, Opaque) else "None" if shown is None else "dict"

@@ -56,6 +56,22 @@ _CONSTANT = finding(
     "换了输入，结果却不变。答案应该由函数的参数算出来。",
     "The result is the same for different inputs. It should be worked out from the function's arguments.",
 )
+_ROUNDED = finding(
+    "rounded",
+    "结果被四舍五入了。请交回完整的数值，后面的计算还要用它。",
+    "The result has been rounded. Return it in full: later steps compute with it.",
+)
+_SAMPLE_COUNT = finding(
+    "sample_count",
+    "结果与正确值的比例随样本数变化。取平均时，要除以这一次传进来的样本数，而不是某个固定的数。",
+    "The result is off by a factor that depends on the number of samples. "
+    "An average divides, once, by the number of samples in this call, not by a fixed number.",
+)
+_SOMETIMES = finding(
+    "some_inputs_only",
+    "换一组输入时你的结果是对的，这一组却不对。代码是不是假定了输入的大小或正负？",
+    "The result is right for other inputs, but not for these. Does the code assume a size or a sign?",
+)
 
 
 def known_mistake(task: Task, reference: Reference, trials: Sequence[Trial], key: str | None) -> Finding | None:
@@ -80,31 +96,39 @@ def described(task: Task, trials: Sequence[Trial], kind: Fault, failing: Trial) 
         return _BY_FAULT[kind]
     if not (pairs := numbers(trials)):
         return None
-    got, expected = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    got = np.concatenate([got for got, _ in pairs])
     if not np.isfinite(got).all():
         return _NOT_FINITE
-    if len(trials) < 2 or len(got) < 3:
-        return None
+    return _pattern(trials, pairs, task.tolerance) if len(trials) > 1 and len(got) > 2 else None
+
+
+def _pattern(trials: Sequence[Trial], pairs: list[tuple[Numbers, Numbers]], tolerance: float) -> Finding | None:
+    """How finite numbers of the right shape relate to the expected ones, over all the cases."""
+    got, expected = (np.concatenate(side) for side in zip(*pairs, strict=True))
     if np.all(got == got[0]):
         return _CONSTANT
-    if close(-got, expected, task.tolerance):
+    if close(-got, expected, tolerance):
         return _NEGATED
+    if any(close(got, expected.round(digits), 1e-6) for digits in range(4)):
+        return _ROUNDED
     if factor := ratio(got, expected):
         return finding(
             "constant_factor",
             f"结果总是正确值的 {factor:.4g} 倍。找找多乘或少乘了什么系数。",
             f"The result is always {factor:.4g} times the right one. Look for a factor too many or too few.",
         )
-    if (
-        close(got - (offset := np.median(got - expected)), expected, task.tolerance)
-        and abs(offset) > 10 * task.tolerance
-    ):
+    offset = np.median(got - expected)
+    if abs(offset) > 10 * tolerance and close(got - offset, expected, tolerance):
         return finding(
             "constant_offset",
             f"结果与正确值总是相差 {offset:.4g}。找找多加或少加了哪一项。",
             f"The result is always off by {offset:.4g}. Look for a term too many or too few.",
         )
-    return None
+    samples = [len(np.atleast_1d(next(iter(trial.inputs.values())))) for trial in trials]
+    sizes = np.repeat(samples, [len(right) for _, right in pairs]).astype(float)
+    if len(set(samples)) > 2 and any(ratio(got, expected * sizes**power, 0) for power in (1, 0.5, -0.5, -1)):
+        return _SAMPLE_COUNT
+    return _SOMETIMES if any(close(*pair, min(tolerance, 1e-5)) for pair in pairs) else None
 
 
 def part(value: Any, key: str | None) -> Any:
@@ -119,9 +143,9 @@ def numbers(trials: Sequence[Trial]) -> list[tuple[Numbers, Numbers]]:
     return fitting if len(fitting) == len(pairs) else []
 
 
-def ratio(got: Numbers, expected: Numbers) -> float | None:
-    """k, if `got` is k times `expected` for a k other than 0 and 1."""
+def ratio(got: Numbers, expected: Numbers, other_than: float = 1) -> float | None:
+    """k, if `got` is k times `expected` for a k other than 0 and `other_than`."""
     with np.errstate(all="ignore"):
         factor = float(got @ expected / (expected @ expected))
         fits = np.isfinite(factor) and factor != 0 and close(got / factor, expected, 1e-3)
-    return factor if fits and abs(factor - 1) > 0.005 else None
+    return factor if fits and abs(factor - other_than) > 0.005 * other_than else None

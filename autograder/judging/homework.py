@@ -44,6 +44,7 @@ class Task:
     uses: Sequence[str] = ()  # tasks whose functions it may call, and whose stand-ins replace them if they fail
     needs: Sequence[str] = ()  # tasks without which it is blocked
     probe: Probe = returned
+    shows: Text | None = None  # what the probe's numbers are, if not the function's result
     stand_in: StandIn | None = None
     findings: Sequence[Diagnose] = ()
     tolerance: float = 1e-4  # as a share of the largest expected number

@@ -19,6 +19,7 @@ from autograder.reading.program import Program
 from autograder.reading.statements import Statement
 from autograder.running.runner import Outcome, Runner, Unavailable
 
+_LINES_QUOTED = 3
 _STUB_LEFT = finding(
     "raise_left",
     "答案是对的，只要删掉这一行 raise：Python 一遇到它就会停下。",
@@ -49,10 +50,12 @@ class Judge:
         result = TaskResult(id, str(task.title), task.points, verdict.status, verdict.message)
         if verdict.finding:
             result.diagnosis, result.hint = verdict.finding.id, str(verdict.finding.hint)
-        if line := verdict.line or self._answer_line(task):
-            result.cell, result.line = self.program.source.locate(line)
-            around = range(max(line - 2, line - result.line + 1), min(line + 3, len(self.program.lines)) + 1)
-            result.code = [(n - line + result.line, self.program.lines[n - 1][:200]) for n in around]
+        if lines := [verdict.line] if verdict.line else self._answer_lines(task):
+            result.cell, first = self.program.source.locate(lines[0])
+            shift = lines[0] - first
+            around = range(max(lines[0] - 1, shift + 1), min(lines[-1] + 1, lines[0] + 12, len(self.program.lines)) + 1)
+            result.answer = [line - shift for line in lines]
+            result.code = [(n - shift, self.program.lines[n - 1][:200]) for n in around]
         return result
 
     def verdict(self, id: str) -> Verdict:
@@ -161,13 +164,13 @@ class Judge:
                 f"The parameters are in another order. They are passed by position: {signature}",
             )
 
-    def _answer_line(self, task: Task) -> int | None:
-        definition = self.program.definitions.get(task.function)
-        if not definition:
-            return None
+    def _answer_lines(self, task: Task) -> list[int]:
+        """What the student wrote in the blanks; or, in a function written afresh, its first line."""
+        if not (definition := self.program.definitions.get(task.function)):
+            return []
         written = own_lines(definition.node, self.homework.given(task.function)) if definition.node else []
-        answers = [line for line in written if not self.program.lines[line - 1].lstrip().startswith("print(")]
-        return next(iter(answers), definition.line)
+        answers = sorted({line for line in written if not self.program.lines[line - 1].lstrip().startswith("print(")})
+        return answers if 0 < len(answers) <= _LINES_QUOTED else [definition.line]
 
     def _returned(self, id: str) -> object:
         """A picture is most useful when the code is wrong, so a blocked task is run for it."""
@@ -191,19 +194,14 @@ class Judge:
             notes.append(
                 tr(
                     "savefig 用到的文件夹在别的电脑上可能不存在。这不影响分数：打分时不保存图片。",
-                    "savefig names a folder that other computers may lack. That costs nothing: grading saves no figure.",
+                    "savefig names a folder that other computers may lack. That costs nothing: grading saves none.",
                 )
             )
         return notes
 
 
-def confirm(shown: Judge, result: HomeworkResult, runner: Runner, private: References) -> None:
-    """Grade again on private cases. Only the status carries over, so that nothing of those cases is shown."""
-    hidden = Judge(shown.homework, shown.program, runner, private)
-    result.tasks = [confirmed(shown, hidden, id) for id in shown.homework.tasks]
-
-
 def confirmed(shown: Judge, hidden: Judge, id: str) -> TaskResult:
+    """The result once private cases have had their say. Only their status carries over: none of their numbers."""
     task, result = shown.homework.tasks[id], shown.result(id)
     exposed = any(
         shown.verdict(other).status is Status.PASSED and hidden.verdict(other).status is not Status.PASSED

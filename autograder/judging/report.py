@@ -28,17 +28,21 @@ class TaskResult:
     message: str = ""
     diagnosis: str | None = None
     hint: str | None = None
-    line: int | None = None
-    cell: int | None = None  # in a notebook, where `line` counts within the cell
-    code: list[tuple[int, str]] = field(default_factory=list)  # the student's lines around `line`
+    cell: int | None = None  # in a notebook, where lines count within the cell
+    answer: list[int] = field(default_factory=list)  # the lines to look at, of which `line` is the first
+    code: list[tuple[int, str]] = field(default_factory=list)  # those lines and their neighbours
 
     @property
     def score(self) -> int | None:
         return {Status.PASSED: self.max_score, Status.NOT_CHECKED: None}.get(self.status, 0)
 
     @property
+    def line(self) -> int | None:
+        return next(iter(self.answer), None)
+
+    @property
     def place(self) -> str:
-        return place(self.cell, self.line) if self.line else ""
+        return place(self.cell, *self.answer) if self.answer else ""
 
     def as_json(self) -> dict[str, Any]:
         keys = ("id", "status", "score", "max_score", "line", "message", "diagnosis", "hint")
@@ -92,5 +96,7 @@ class Report:
         return {"format": FORMAT, "score": self.score, "max_score": self.max_score, "homeworks": homeworks}
 
 
-def place(cell: int | None, line: int) -> str:
-    return tr(f"第 {cell} 格第 {line} 行", f"cell {cell}, line {line}") if cell else tr(f"第 {line} 行", f"line {line}")
+def place(cell: int | None, *lines: int) -> str:
+    zh = f"第 {'、'.join(map(str, lines))} 行"
+    en = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+    return tr(f"第 {cell} 格{zh}", f"cell {cell}, {en}") if cell else tr(zh, en)

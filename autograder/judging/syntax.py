@@ -43,7 +43,7 @@ def explain(statement: Statement) -> tuple[int, str, Finding]:
             ),
             finding(
                 "mixed_indentation",
-                f"缩进不能混用 Tab 和空格。请删掉这一行的缩进，改用{'空格（每级 4 个）' if is_tab else ' Tab '}重新输入。",
+                f"缩进不能混用 Tab 和空格。请改用{'空格（每级 4 个）' if is_tab else ' Tab '}重新输入缩进。",
                 f"Tabs and spaces cannot be mixed. Retype this line's indentation with "
                 f"{'spaces, 4 to a level' if is_tab else 'tabs'}.",
             ),

@@ -8,11 +8,17 @@ from autograder.judging.compare import fault
 from autograder.judging.findings import finding
 from autograder.judging.homework import Finding, Trial
 
+_NEGATIVE = finding(
+    "loss_negative",
+    "损失算出了负数，而平方的平均不可能是负的。看看平方是不是括住了整个误差，前面有没有多余的负号。",
+    "The loss came out negative, which a mean of squares cannot. Is the whole error squared? Is there a stray minus?",
+)
 
-def tape_is_cut(trials: Sequence[Trial]) -> Finding | None:
-    """For a loss. Its gradient, which is a list, is compared only when its value is right."""
+
+def loss_form(trials: Sequence[Trial]) -> Finding | None:
+    """The loss's gradient, which is a list, is compared only when its value is right."""
     if not isinstance(trials[0].expected, list):
-        return None
+        return _NEGATIVE if any(isinstance(trial.got, float) and trial.got < 0 for trial in trials) else None
     return finding(
         "tape_cut",
         "损失的数值是对的，但 TensorFlow 无法对它正确求导。NumPy 的函数、.numpy()、float() 或新建的张量会切断记录，"

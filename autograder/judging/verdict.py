@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from autograder.judging import crashes, describe, findings
-from autograder.judging.compare import Fault, fault, nearest
+from autograder.judging.compare import Fault, fault, flat, nearest
 from autograder.judging.findings import finding, part
 from autograder.judging.homework import Finding, Task, Trial
 from autograder.judging.references import Reference
@@ -62,7 +64,8 @@ def _compared(task: Task, reference: Reference, outcome: Outcome) -> Verdict:
             elif kind := fault(trial.got, trial.expected, task.tolerance, task.exact_shape):
                 known = findings.known_mistake(task, reference, trials, key) if key == keys[0] else None
                 found = known or findings.described(task, trials, kind, trial)
-                label = _call(task, reference, case) + (f" {key}" if key not in (None, task.function) else "")
+                shows = key if key != keys[0] or not task.function else task.shows
+                label = _call(task, reference, case) + (f" {shows}" if shows else "")
                 inputs = "" if known else describe.large_inputs(trial.inputs)
                 message = "\n".join(filter(None, [f"{label}  {_difference(trial, kind)}", inputs]))
                 return Verdict(Status.WRONG, message + _printed(outcome, case), found, certain=bool(known))
@@ -74,15 +77,19 @@ def _call(task: Task, reference: Reference, case: int) -> str:
 
 
 def _difference(trial: Trial, kind: Fault) -> str:
-    got = trial.got
-    if isinstance(trial.expected, AnyOf):
-        option = nearest(got, trial.expected)
+    got, expected, start = trial.got, trial.expected, ""
+    if isinstance(expected, AnyOf):
+        option = nearest(got, expected)
         got = AnyOf([] if option is None else [option])
+    elif kind is Fault.VALUE and isinstance(expected, np.ndarray):
+        first = int(np.argmin(np.isclose(flat(got), flat(expected), atol=1e-4)))
+        if first >= describe.SHOWN:
+            got, expected, start = flat(got)[first:], flat(expected)[first:], f"[{first}:]  "
     for digits in (4, 7):
-        sides = [describe.value(side, kind is Fault.SHAPE, digits) for side in (trial.expected, got)]
+        sides = [describe.value(side, kind is Fault.SHAPE, digits) for side in (expected, got)]
         if sides[0] != sides[1]:
             break
-    return _contrast(*sides)
+    return start + _contrast(*sides)
 
 
 def _contrast(expected: str, got: str) -> str:

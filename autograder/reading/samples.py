@@ -36,7 +36,7 @@ def read_samples(filename: str | Path, features: int, training: bool = True) -> 
     if len(columns) != width:
         listed = ", ".join(str(column + 1) for column in columns[:20]) or "-"
         raise UserError(
-            f"{path.name} 的表头下面应有 {width} 列数据（{features} 个特征和标签），实际有 {len(columns)} 列：{listed}。",
+            f"{path.name} 的表头下面应有 {width} 列（{features} 个特征和标签），却有 {len(columns)} 列：{listed}。",
             f"{path.name} needs {width} columns below its header ({features} features and a label), "
             f"but has data in {len(columns)}: {listed}.",
         )

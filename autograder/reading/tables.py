@@ -28,6 +28,7 @@ class Table:
     sheet: int = 0
     encoding: str = "utf-8"
     delimiter: str = ","
+    newline: str = "\r\n"
 
 
 def read_table(path: Path) -> Table:
@@ -124,7 +125,7 @@ def _read_csv(content: bytes, path: Path) -> Table:
     text = str(match)
 
     def rows(delimiter: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
 
     def rows_of_equal_width(delimiter: str) -> int:
         widths = Counter(len(row) for row in islice(filter(None, rows(delimiter)), 100) if len(row) > 1)
@@ -132,4 +133,5 @@ def _read_csv(content: bytes, path: Path) -> Table:
 
     delimiter = max("\t;,|，", key=rows_of_equal_width)  # in a tie with ";", the commas are decimal commas
     encoding = "utf-8-sig" if match.bom and match.encoding == "utf_8" else match.encoding
-    return Table(_cells(rows(delimiter), path), encoding=encoding, delimiter=delimiter)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return Table(_cells(rows(delimiter), path), encoding=encoding, delimiter=delimiter, newline=newline)

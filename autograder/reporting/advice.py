@@ -1,5 +1,7 @@
 """Wording that the terminal and the page share."""
 
+from collections.abc import Collection
+
 from autograder.judging.report import HomeworkResult, Report, Status, TaskResult
 from autograder.language import Text, tr
 
@@ -18,12 +20,12 @@ def score(result: TaskResult | HomeworkResult) -> str:
     return str(STATUSES[Status.NOT_CHECKED]) if result.score is None else f"{result.score}/{result.max_score}"
 
 
-def next_step(report: Report) -> str:
+def next_step(report: Report, first: Collection[HomeworkResult] = ()) -> str:
     """A failure comes before a blank, since it is what the student has just been working on."""
     open_tasks = [(h, t) for h in report.homeworks for t in h.tasks if t.score == 0]
     open_tasks = [(h, t) for h, t in open_tasks if t.status is not Status.BLOCKED or t.line]
     if open_tasks:
-        homework, task = min(open_tasks, key=lambda pair: (pair[1].status is Status.BLANK, not pair[1].line))
+        homework, task = min(open_tasks, key=lambda p: (p[0] not in first, p[1].status is Status.BLANK, not p[1].line))
         where = (
             f"{homework.file}:{task.line}" if task.line and not task.cell else f"{homework.file} {task.place}".strip()
         )

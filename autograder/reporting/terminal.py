@@ -1,6 +1,7 @@
 """A Report on one screen: the score, a line per task, details of failures, and what to do next."""
 
 import sys
+from collections.abc import Collection, Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -21,14 +22,17 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
-def show(report: Report) -> None:
+def show(report: Report, only: Collection[HomeworkResult] = (), news: Sequence[str] = ()) -> None:
+    """`only` narrows the details to some homeworks, and `news` is said just before the next step."""
     out = console()
     if len(report.homeworks) > 1:
         out.print(tr("总分", "Total") + f"  {report.score}/{report.max_score}", style="bold")
-    for homework in report.homeworks:
+    for homework in only or report.homeworks:
         _show_homework(out, homework)
+    if news:
+        out.print("\n" + printable("\n".join(news)), style="magenta")
     if report.homeworks:
-        out.print("\n" + printable(next_step(report)), style="bold", soft_wrap=True)
+        out.print("\n" + printable(next_step(report, only)), style="bold", soft_wrap=True)
 
 
 def task_lines(task: TaskResult) -> list[Text]:
@@ -41,7 +45,7 @@ def task_lines(task: TaskResult) -> list[Text]:
         return [head]
     if task.status in (Status.BLANK, Status.BLOCKED, Status.NOT_CHECKED) and not task.hint:
         return [head.append("   " + printable("  ".join(filter(None, [task.place, task.message]))))]
-    own = [Text(printable(text.strip()), "cyan") for number, text in task.code if number == task.line]
+    own = [Text(printable(text.strip()), "cyan") for number, text in task.code if number in task.answer]
     details = [Text(line) for line in printable(task.message).split("\n")]
     return [
         head.append(f"   {task.place}"),

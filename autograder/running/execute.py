@@ -56,7 +56,7 @@ def execute(job: Job, scratch: Path) -> dict[str, Any]:
     probe = pkgutil.resolve_name(job["probe"])
     threads = threading.active_count()
     output = _Output()
-    sys.stdout = io.TextIOWrapper(output, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+    sys.stdout = io.TextIOWrapper(output, "utf-8", "replace", write_through=True)
     reply: dict[str, Any] = {"values": [], "printed": [], "changed": None, "error": None}
     failures: list[Failure] = []
     with _libraries_restored(job), warnings.catch_warnings(action="ignore"):
@@ -125,6 +125,9 @@ def _libraries_restored(job: Job) -> Iterator[None]:
     yield
     for current, original in saved:
         current.update(original)
+        for added in current.keys() - original.keys():
+            if not isinstance(current[added], types.ModuleType):
+                del current[added]
     sys.stdin, sys.stderr = streams[:2]
     sys.setrecursionlimit(streams[2])
     for name in job["neighbours"]:

@@ -29,29 +29,27 @@ class Launcher:
         self.scratch = Path(tempfile.mkdtemp(prefix="buquan-")).resolve()
         self.closing = threading.Event()
         self._lock = threading.Lock()
-        self._libraries: frozenset[str] = frozenset()
-        self._spares: list[Connection] = []
-        self._spare_count = 0
+        self._spares: dict[frozenset[str], Connection] = {}
 
-    def preload(self, libraries: Iterable[str], spares: int = 0) -> None:
-        """Begin loading what the coming workers will need, and keep `spares` of them ready."""
-        with self._lock:
-            self._libraries |= set(libraries)
-            self._spare_count = spares
-        self.refill()
+    def preload(self, libraries: Iterable[str]) -> None:
+        """Load these once for all later workers, where the system allows it."""
 
-    def refill(self) -> None:
-        with self._lock:
-            while len(self._spares) < self._spare_count:
-                self._spares.append(self._spawn(self._libraries))
+    def keep_warm(self, libraries: Iterable[str]) -> None:
+        """See that a worker with these libraries is always ready."""
+        if (key := frozenset(libraries)) not in self._spares:
+            self._spares[key] = self._spawn(key)
 
     def connect(self, libraries: frozenset[str]) -> Connection:
         with self._lock:
-            return self._spares.pop(0) if self._spares else self._spawn(self._libraries | libraries)
+            if not (fitting := [key for key in self._spares if libraries <= key]):
+                return self._spawn(libraries)
+            key = min(fitting, key=len)
+            spare, self._spares[key] = self._spares[key], self._spawn(key)
+            return spare
 
     def close(self) -> None:
         self.closing.set()
-        for spare in self._spares:
+        for spare in self._spares.values():
             spare.end(None)
         shutil.rmtree(self.scratch, ignore_errors=True)
 

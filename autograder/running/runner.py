@@ -14,6 +14,7 @@ from typing import Any, Self
 
 import psutil
 
+from autograder.language import UserError, tr
 from autograder.running import limits, values
 from autograder.running.launcher import Launcher
 
@@ -21,8 +22,11 @@ MAX_REPLY_BYTES = 16 * 2**20
 _POLL_SECONDS = 0.02
 
 
-class Unavailable(Exception):
+class Unavailable(UserError):
     """The grader's own problem: a worker did not start, or lacks a library."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, reason)
 
 
 class Cancelled(Exception):
@@ -84,13 +88,17 @@ class Runner:
         self.retire()
 
     def _worker_with(self, libraries: frozenset[str]) -> "_Worker":
-        if self._worker is None or not libraries <= self._worker.loaded:
-            self.retire()
-            self._worker = _Worker(self._launcher, libraries, self._cancel)
-            self._worker.start()
-        if missing := sorted(libraries & self._worker.errors.keys()):
-            raise Unavailable(self._worker.errors[missing[0]])
-        return self._worker
+        for _ in range(2):  # the first start may fail on a library that only another homework asked for
+            if self._worker is None or not libraries <= self._worker.loaded:
+                self.retire()
+                self._worker = _Worker(self._launcher, libraries, self._cancel)
+                if not self._worker.start():
+                    self.retire()
+                    continue
+            if missing := sorted(libraries & self._worker.errors.keys()):
+                raise Unavailable(self._worker.errors[missing[0]])
+            return self._worker
+        raise Unavailable(tr("加载库的时候进程结束了", "the process ended while it loaded its libraries"))
 
 
 class _Worker:
@@ -104,14 +112,15 @@ class _Worker:
         self.imported = set(self.loaded)
         self.errors: dict[str, str] = {}
 
-    def start(self) -> None:
+    def start(self) -> bool:
         """No submitted code has run yet, so these replies can be believed."""
         try:
             self._process = psutil.Process(self._exchange(None)["pid"])
             self.errors = self._exchange({"scratch": str(self._scratch), "libraries": sorted(self.loaded)})["errors"]
             self._memory = self._process.memory_info().rss
         except (_Stopped, psutil.Error):
-            self.errors = dict.fromkeys(self.loaded, "the process ended while it loaded its libraries")
+            return False
+        return True
 
     def ask(self, message: dict[str, Any], seconds: float, memory_mb: float) -> Any:
         try:

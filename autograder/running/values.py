@@ -29,8 +29,8 @@ class AnyOf:
 def encode(value: Any, depth: int = 0) -> Any:
     if value is None or (type(value) is int and abs(value) < 2**53):
         return value
-    if isinstance(value, AnyOf):
-        return {"any_of": encode(value.options[-MAX_ITEMS:], depth + 1)}
+    if isinstance(value, AnyOf) and depth < MAX_DEPTH:
+        return {"any_of": [encode(option, depth + 1) for option in value.options[-MAX_ITEMS:]]}
     if isinstance(value, list | tuple | dict) and len(value) <= MAX_ITEMS and depth < MAX_DEPTH:
         if isinstance(value, dict):
             return {"fields": {str(key): encode(item, depth + 1) for key, item in value.items()}}
@@ -66,7 +66,7 @@ def decode(data: Any, depth: int = 0) -> Any:
         case {"fields": dict(fields)}:
             return {key: decode(item, depth + 1) for key, item in fields.items()}
         case {"any_of": list(options)}:
-            return AnyOf(decode(options, depth + 1))
+            return AnyOf(decode(options, depth))
         case {"opaque": str(description)}:
             return Opaque(description[:60])
     raise ValueError("not an encoded value")

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from autograder.homeworks.boston_housing import probes
 from autograder.judging.homework import Cases, Homework
-from autograder.judging.tape_findings import gradient_form, tape_is_cut
+from autograder.judging.tape_findings import gradient_form, loss_form
 from autograder.kit import DATA
 from autograder.language import Text
 from autograder.running.probes import Inputs
@@ -33,7 +33,7 @@ homework.task(
     function="loss",
     probe=taped_loss,
     stand_in=recorded_loss,
-    findings=[tape_is_cut],
+    findings=[loss_form],
 )(houses_and_weights)
 
 homework.task(

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from autograder.homeworks.linear_regression import probes
 from autograder.judging.homework import Cases, Homework
-from autograder.judging.tape_findings import gradient_form, tape_is_cut
+from autograder.judging.tape_findings import gradient_form, loss_form
 from autograder.language import Text
 from autograder.running.probes import Inputs
 from autograder.running.tensors import on_tensors, recorded_loss, taped_loss
@@ -30,7 +30,7 @@ homework.task(
     function="loss",
     probe=taped_loss,
     stand_in=recorded_loss,
-    findings=[tape_is_cut],
+    findings=[loss_form],
 )(points_and_a_line)
 
 homework.task(

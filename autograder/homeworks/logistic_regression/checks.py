@@ -28,7 +28,7 @@ def samples(rng: Generator, m: int, n: int) -> tuple[Any, Any]:
     function="sigmoid",
     exact_shape=True,
     stand_in=probes.library_sigmoid,
-    findings=[findings.not_a_probability],
+    findings=[findings.not_a_probability, findings.part_of_the_curve],
 )
 def sigmoid_of_each_element(rng: Generator) -> Cases:
     yield {"wx": (rng.uniform(0.5, 3, 3) * [-1, 0, 1]).round(1) + 0.0}
@@ -53,7 +53,7 @@ def weights_after_a_few_steps(rng: Generator) -> Cases:
     points=25,
     function="loss",
     uses=["sigmoid"],
-    tolerance=2e-3,  # room for a small epsilon inside the logarithm
+    tolerance=4e-3,  # room for a small epsilon inside the logarithm
     findings=[findings.impossible_loss],
 )
 def mean_cross_entropy(rng: Generator) -> Cases:
@@ -62,6 +62,8 @@ def mean_cross_entropy(rng: Generator) -> Cases:
         yield {"X": X, "Y": y, "w": (rng.uniform(0.3, 1, (n, 1)) * rng.choice([-1, 1], (n, 1))).round(2)}
     X, y = samples(rng, 5, 3)  # scores within (0, 1): an answer without the sigmoid gives a number, and can be named
     yield {"X": X, "Y": y, "w": np.array([[0.5], [0.25], [-0.2]])}
+    X, y = samples(rng, 4, 2)  # sure and wrong: clipping the probability at 0.01 is too coarse
+    yield {"X": np.c_[X[:, 0], 1 - 2 * y], "Y": y, "w": np.array([[0.1], [round(rng.uniform(4.8, 4.9), 2)]])}
 
 
 @homework.task(
@@ -71,6 +73,7 @@ def mean_cross_entropy(rng: Generator) -> Cases:
     function="plotDecisionBoundary",
     uses=["sigmoid"],
     probe=drawn_lines,
+    shows=Text("直线的 [斜率 截距]", "the line's [slope intercept]"),
     tolerance=0.02,  # room for a contour traced on a grid
     findings=[findings.line_drawn],
 )

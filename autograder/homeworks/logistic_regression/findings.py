@@ -21,6 +21,26 @@ def not_a_probability(trials: Sequence[Trial]) -> Finding | None:
     )
 
 
+def part_of_the_curve(trials: Sequence[Trial]) -> Finding | None:
+    """The last case sweeps the whole curve."""
+    if not (pairs := numbers(trials)):
+        return None
+    z, right = trials[-1].inputs["wx"], np.abs(np.subtract(*pairs[-1])) < 1e-4
+    for region, zh, en in [
+        (z > 0, "正数", "positive"),
+        (z < 0, "负数", "negative"),
+        (abs(z) < 3, "0 附近的数", "small"),
+    ]:
+        if right[region].all() and not right.all():
+            return finding(
+                "sigmoid_partly_right",
+                f"z 是{zh}时结果正确，其他地方不对。同一个公式对所有实数都成立：检查分支、绝对值和截断。",
+                f"The result is right for {en} z, and wrong elsewhere. One formula holds for every z: "
+                "check any branch, absolute value or clipping.",
+            )
+    return None
+
+
 def steps_taken(trials: Sequence[Trial]) -> Finding | None:
     """The weights start at ones, so a one-step case shows the first step itself."""
     pairs = zip(trials, numbers(trials), strict=False)
@@ -83,6 +103,6 @@ def line_drawn(trials: Sequence[Trial]) -> Finding | None:
         return finding(
             "boundary_slope",
             "直线的截距对了，斜率不对。x 增加 1 时，y 要变多少才能让方程仍然成立？",
-            "The line's intercept is right, but not its slope. When x grows by 1, how must y change to keep the equation?",
+            "The line's intercept is right, but not its slope. When x grows by 1, how must y change to keep up?",
         )
     return None

@@ -83,7 +83,7 @@ def confine(scratch: Path) -> None:
 @functools.cache
 def _readable() -> list[tuple[Path, bool]]:
     """Python and its libraries, and of the kit only what a worker imports."""
-    python = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), Path(sys.base_prefix, "lib")]
+    python = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), f"{sys.base_prefix}/lib"]
     outside = [Path(p).resolve() for p in [*python, *site.getsitepackages(), site.getusersitepackages(), *_SYSTEM]]
     kit = [DATA, PACKAGE / "running", PACKAGE / "reading", *PACKAGE.glob("*.py"), HOMEWORKS / "__init__.py"]
     paths = [path for path in outside if not (ROOT / "solution").exists() or not ROOT.is_relative_to(path)]

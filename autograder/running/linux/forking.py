@@ -16,8 +16,11 @@ class ForkLauncher(Launcher):
         super().__init__(confined)
         self._start_server()
 
-    def preload(self, libraries: Iterable[str], spares: int = 0) -> None:
-        self._send(frozenset(libraries), [])
+    def preload(self, libraries: Iterable[str]) -> None:
+        if new := frozenset(libraries) - self._libraries:
+            self._send(new, [])
+
+    keep_warm = preload
 
     def connect(self, libraries: frozenset[str]) -> Connection:
         ours, theirs = socket.socketpair()
@@ -26,14 +29,16 @@ class ForkLauncher(Launcher):
             return Connection(ours.makefile("wb"), ours.makefile("rb"), self._libraries, _end_group)
 
     def close(self) -> None:
-        self.closing.set()
+        self._stop_server()
+        super().close()
+
+    def _stop_server(self) -> None:
         self._server.kill()
         self._server.wait()
         self._control.close()
-        super().close()
 
     def _start_server(self) -> None:
-        self._libraries = frozenset()
+        self._libraries: frozenset[str] = frozenset()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             arguments = [str(theirs.fileno()), *["confined"] * self.confined]
@@ -46,13 +51,15 @@ class ForkLauncher(Launcher):
             )
 
     def _send(self, libraries: frozenset[str], descriptors: list[int]) -> None:
+        message = [json.dumps(sorted(libraries)).encode()]
         with self._lock:
-            if self._server.poll() is not None and not self.closing.is_set():  # an import can be fatal
-                self._control.close()
+            try:
+                socket.send_fds(self._control, message, descriptors)
+            except OSError:  # an import can be fatal: TensorFlow's is, on an old processor
+                self._stop_server()
                 self._start_server()
+                socket.send_fds(self._control, message, descriptors)
             self._libraries |= libraries
-            with contextlib.suppress(OSError):  # the worker's silence reports it
-                socket.send_fds(self._control, [json.dumps(sorted(libraries)).encode()], descriptors)
 
 
 def _end_group(pid: int | None) -> None:

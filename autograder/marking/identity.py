@@ -1,0 +1,61 @@
+"""Whose submission a file or a folder is, going by its name."""
+
+import functools
+import re
+import unicodedata
+from typing import NamedTuple
+
+from autograder.judging.homework import homeworks
+from autograder.marking.items import Item
+
+_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+_CANVAS = re.compile(r"(?P<name>[^\W\d]\D*?)(?:_LATE|_late)?_(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")
+_EXTENSION = re.compile(
+    r"(\.(py|ipynb))?\.(py|pyw|ipynb|txt|json|zip|rar|7z|tar|tar\.gz|docx?|pdf|xlsx?|csv|html|png|jpe?g)$", re.I
+)
+_CHINESE = r"[\u3400-\u9fff\U00020000-\U0002ffff·]+"
+_TOKEN = re.compile(rf"{_CHINESE}|(?:(?!{_CHINESE})[^\W_])+")
+_ENGLISH_FILLER = r"(?:hw|homework|assignment|lab)[ _-]?\d{0,2}|v\d|final|copy|new|old"
+_CHINESE_FILLER = (
+    r"第.{1,3}[次周章]|(?:作业|实验)(?:[一二三四五]|\d{1,2}(?!\d))?|最终版?|修改版?|副本|机器学习|\d{1,4}班|\(\d+\)"
+)
+
+
+class Identity(NamedTuple):
+    id: str  # empty if the name says nothing of its author
+    name: str = ""
+    numbered: bool = False  # the id is a student number or a platform's, rather than just the item's name
+    file: str = ""  # what the student called the file, if a platform has renamed it
+    upload: int = 0  # Canvas's file id, which grows with each upload
+
+
+def identify(item: Item) -> Identity:
+    if match := _MOODLE.fullmatch(item.name):
+        return Identity(match["id"], match["name"], True, match["file"])
+    if not item.inside and (match := _CANVAS.fullmatch(item.name)):
+        return Identity(match["id"], match["name"], True, match["file"], int(match["upload"][:18]))
+    stem = item.name if item.inside else _EXTENSION.sub("", item.name)
+    rest = re.sub(r"^[\s_.+-]+|[\s_.+-]+$", "", _filler().sub(" ", unicodedata.normalize("NFKC", stem)))
+    tokens = _TOKEN.findall(rest)
+    number = max(tokens, key=_digits, default="")
+    chinese = [token for token in tokens if re.fullmatch(_CHINESE, token)]
+    words = [token for token in tokens if token.isalpha()]
+    if _digits(number) >= 3 and (
+        len(tokens) == 1 or chinese or (words and (number == tokens[0] or _digits(number) >= 6))
+    ):
+        short = [token for token in chinese if len(token) <= 4 or "·" in token]
+        return Identity(number, (short or chinese or [" ".join(words)])[0], True)
+    return Identity(item.name if item.inside else rest)
+
+
+def _digits(token: str) -> int:
+    return sum(character.isdigit() for character in token)
+
+
+@functools.cache
+def _filler() -> re.Pattern[str]:
+    """The words in a name that speak of the homework, not of its author."""
+    names = [word for name in homeworks() for word in (name, name.partition("_")[0])]
+    titles = [re.escape(homework.title.zh) for homework in homeworks().values()]
+    english = "|".join([*names, _ENGLISH_FILLER])
+    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z\d])|{'|'.join(titles)}|{_CHINESE_FILLER}", re.IGNORECASE)

@@ -1,0 +1,64 @@
+"""Marking one student: on the visible cases, which the feedback quotes, and then on private ones."""
+
+from collections.abc import Callable, Sequence
+
+from autograder.judging.homework import Homework
+from autograder.judging.judge import Judge, confirmed
+from autograder.judging.references import References
+from autograder.judging.report import HomeworkResult, Report
+from autograder.language import tr
+from autograder.marking.submission import MAX_VERSIONS, Submission
+from autograder.running.launcher import Launcher
+from autograder.running.runner import Runner
+
+
+def mark_student(
+    submission: Submission,
+    wanted: Sequence[Homework],
+    launcher: Launcher,
+    private: Callable[[Homework], References],
+    pictures: bool = False,
+) -> Report:
+    """The report's problems are what the instructor should know of the submission."""
+    versions = submission.versions(wanted)
+    report = Report(problems=list(submission.notes))
+    judges = []
+    with Runner(launcher) as runner:
+        for homework, programs in versions.items():
+            if len(programs) <= MAX_VERSIONS:
+                launcher.preload([*homework.libraries, *homework.warm])
+                judges += [Judge(homework, program, runner) for program in programs]
+        # Every visible case comes first. Once the worker has seen a private one, nothing that it says is quoted.
+        results = [judge.grade(pictures) for judge in judges]
+        for judge, result in zip(judges, results, strict=True):
+            if result.score:
+                hidden = Judge(judge.homework, judge.program, runner, private(judge.homework))
+                result.tasks = [confirmed(judge, hidden, id) for id in judge.homework.tasks]
+    for homework in wanted:
+        if own := [result for result in results if result.name == homework.name]:
+            report.homeworks.append(_best(own, report.problems))
+        elif homework in versions:
+            count = len(versions[homework])
+            report.problems.append(
+                tr(
+                    f"{homework.name} 有 {count} 个不同的文件，没有打分；请只保留一个。",
+                    f"{homework.name} was not marked: it has {count} different files. Keep one.",
+                )
+            )
+    if missing := ", ".join(homework.name for homework in wanted if homework not in versions):
+        report.problems += [tr(f"没有找到：{missing}。", f"No file for: {missing}."), *submission.passed_over[:3]]
+    report.problems += [result.tasks[-1].message for result in report.homeworks if result.score is None]
+    return report
+
+
+def _best(results: list[HomeworkResult], notes: list[str]) -> HomeworkResult:
+    best = max(results, key=lambda result: result.score or 0)
+    if len(results) > 1:
+        listed = ", ".join(f"{result.file} ({result.score})" for result in results)
+        notes.append(
+            tr(
+                f"{best.name} 有多个候选文件：{listed}。记的是最高分。",
+                f"{best.name} has several candidate files: {listed}. The highest mark counts.",
+            )
+        )
+    return best

@@ -1,0 +1,104 @@
+"""One student's files, gathered within limits and sorted by homework."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from autograder.judging.homework import Homework
+from autograder.judging.recognise import attempted, by_name, load, recognise
+from autograder.language import UserError, tr
+from autograder.marking.items import Item, unzip
+from autograder.reading.files import MB, refuse_large
+from autograder.reading.program import Program
+from autograder.reading.source import may_be_code
+
+MAX_ENTRIES = 2000
+MAX_UNPACKED_BYTES = 100 * MB
+MAX_CODE_FILES = 50
+MAX_FOLDER_DEPTH = 12
+MAX_ZIP_DEPTH = 3
+MAX_VERSIONS = 4
+_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+
+
+class _Refused(UserError):
+    """The whole submission is past a limit."""
+
+
+@dataclass
+class Submission:
+    code: list[tuple[PurePosixPath, bytes]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # worth saying only if a homework is missing
+    _entries: int = 0
+    _bytes: int = 0
+
+    def digest(self) -> str:
+        parts = [(str(path), hashlib.sha256(content).hexdigest()) for path, content in self.code]
+        return hashlib.sha256(ascii([parts, self.notes, self.passed_over]).encode()).hexdigest()
+
+    def versions(self, wanted: Sequence[Homework]) -> dict[Homework, list[Program]]:
+        """For each wanted homework, the files that could be the student's answer to it."""
+        found: dict[Homework, list[Program]] = defaultdict(list)
+        for path, content in self.code:
+            if "solution" in path.parts[:-1] and any("assignment" in other.parts for other, _ in self.code):
+                continue  # a zipped checkout: the student's work is in assignment/
+            beside = {other.name: code for other, code in self.code if other.parent == path.parent}
+            try:
+                program = load(str(path), content, beside)
+                found[recognise(program)].append(program)
+            except UserError as problem:
+                (self.notes if by_name(path.name) in wanted else self.passed_over).append(str(problem))
+        return {homework: attempted(homework, found[homework]) for homework in wanted if found[homework]}
+
+    def _add(self, items: list[Item], folder: PurePosixPath, zips: int) -> None:
+        self._entries += len(items)
+        self._bytes += sum(item.size for item in items if not (item.is_zip and item.on_disk))
+        for amount, most, zh, en in [
+            (self._entries, MAX_ENTRIES, "个文件", "files"),
+            (self._bytes / MB, MAX_UNPACKED_BYTES // MB, "MB", "MB unpacked"),
+            (len(folder.parts), MAX_FOLDER_DEPTH, "层文件夹", "levels of folders"),
+            (zips, MAX_ZIP_DEPTH, "层压缩包", "levels of archives"),
+            (len(self.code) + sum(may_be_code(i.name) for i in items), MAX_CODE_FILES, "个代码文件", "code files"),
+        ]:
+            if amount > most:
+                raise _Refused(
+                    f"提交超过了 {most} {zh}的上限，没有打分。", f"Not marked: it is past the limit of {most} {en}."
+                )
+        for item in items:
+            try:
+                self._add_one(item, folder / item.name, zips)
+            except _Refused:
+                raise
+            except UserError as problem:
+                self.notes.append(str(problem))
+
+    def _add_one(self, item: Item, path: PurePosixPath, zips: int) -> None:
+        if item.inside:
+            self._add(item.inside(), path, zips)
+        elif item.is_zip:
+            self._add(unzip(item), path, zips + 1)
+        elif not item.open:
+            raise UserError(
+                f"{path} 是链接或特殊文件，没有读取。", f"{path} is a link or a special file, and was not read."
+            )
+        elif may_be_code(item.name):
+            refuse_large(str(path), item.size)
+            self.code.append((path, item.read()))
+        elif path.suffix.lower() in _OTHER_ARCHIVES:
+            raise UserError(
+                f"无法打开 {path}：只支持 .zip，请手动解压。", f"{path} cannot be opened: only .zip is read. Unpack it."
+            )
+        elif "data" not in path.parts and path.suffix not in (".md", ".toml", ".png"):
+            self.passed_over.append(tr(f"{path} 不是 .py 或 .ipynb 文件。", f"{path} is not a .py or .ipynb file."))
+
+
+def gather(items: list[Item]) -> Submission:
+    submission = Submission()
+    try:
+        submission._add(items, PurePosixPath(), zips=0)
+    except _Refused as refusal:
+        return Submission(notes=[str(refusal)])
+    return submission

@@ -1,0 +1,29 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("support")
+from support import copy_kit  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def kit(tmp_path):
+    return copy_kit(tmp_path / "我的 作业")
+
+
+@pytest.fixture
+def page():
+    """A tab of the system's Chromium, Chrome or Edge."""
+    from playwright.sync_api import sync_playwright
+
+    names = [os.environ.get("BUQUAN_BROWSER", "chromium"), "chromium-browser", "google-chrome", "chrome", "msedge"]
+    browser = next(filter(None, map(shutil.which, names)), None)
+    if not browser:
+        pytest.skip("needs Chromium on PATH, or BUQUAN_BROWSER")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=browser).new_page()
