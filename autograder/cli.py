@@ -86,7 +86,8 @@ def _parser() -> argparse.ArgumentParser:
     add("path", type=Path, metavar="PATH", help=tr("文件夹或 .zip", "a folder, or a .zip"))
 
     release = command("release", "authoring.release", "生成或更新 nbgrader 课程", "write or update an nbgrader course")
-    release.set_defaults(lang="zh")  # the notebooks' feedback is for the students, whatever the instructor's system
+    text = tr("测试格的语言（默认 zh）", "the language of the test cells' feedback (default: zh)")
+    release.add_argument("--feedback", choices=["zh", "en"], default="zh", help=text)
     release.add_argument("course", type=Path, metavar="COURSE_DIR")
 
     add = command("mark", "marking.mark", "给全班打分", "mark a class").add_argument

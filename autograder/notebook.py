@@ -43,20 +43,19 @@ def start(name: str) -> None:
     _launcher().keep_warm(homeworks()[name].libraries)
 
 
-def check(name: str, id: str, lang: str, hidden: bool = False) -> None:
+def check(name: str, id: str, lang: str, private_cases: bool) -> None:
     """Pass quietly or raise. It writes nothing to stderr and returns nothing: nbgrader reads a score into both."""
     language.current = lang
     homework, program = homeworks()[name], _cells_so_far()
     with Runner(_launcher()) as runner:
         judge = Judge(homework, program, runner)
         result = judge.result(id)
-    if hidden:
-        with Runner(_launcher()) as runner:
+        if private_cases:
             result = confirmed(judge, Judge(homework, program, runner, _private_references(name)), id)
     text = "\n    ".join(map(str, task_lines(result)))
     if result.status is not Status.PASSED:
         raise NotPassed(text)
-    print(text + (tr("  （隐藏测试）", "  (hidden cases)") if hidden else ""))
+    print(text)
 
 
 def _cells_so_far() -> Program:

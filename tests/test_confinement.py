@@ -32,7 +32,7 @@ def test_guards(kit, tmp_path, confined):
     other = write(tmp_path / "in/honest/a.py", solution())
     notes, victim = write(tmp_path / "notes.txt", "the instructor's"), write(tmp_path / "victim.txt", "whole")
     bystander = start("-c", "import time; time.sleep(600)", env={"CLASS_TOKEN": "secret"})
-    with socket.create_server(("127.0.0.1", 0), backlog=100) as listener:
+    with socket.create_server(("127.0.0.1", 0), backlog=2000) as listener:
         attempts = {
             "solution": f"open({str(kit / 'solution' / f'{LOGISTIC}.py')!r}).read()",
             "imported": f"import solution.{LOGISTIC}",

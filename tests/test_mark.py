@@ -57,13 +57,21 @@ def summary(rows):
 
 LAYOUTS = {
     "nbgrader": (
-        {f"source/{LOGISTIC}/a.py": RIGHT, f"submitted/2021_li/{LOGISTIC}/a.ipynb": notebook(WRONG),
-         f"submitted/2021_li/{LOGISTIC}/timestamp.txt": "2027", f"submitted/bob/{LOGISTIC}/a.py": RIGHT,
-         f"submitted/bob/{LOGISTIC}/.ipynb_checkpoints/a-checkpoint.ipynb": notebook(WRONG)},
+        {
+            f"source/{LOGISTIC}/a.py": RIGHT,
+            f"submitted/2021_li/{LOGISTIC}/a.ipynb": notebook(WRONG),
+            f"submitted/2021_li/{LOGISTIC}/timestamp.txt": "2027",
+            f"submitted/bob/{LOGISTIC}/a.py": RIGHT,
+            f"submitted/bob/{LOGISTIC}/.ipynb_checkpoints/a-checkpoint.ipynb": notebook(WRONG),
+        },
         {"2021_li": ("", "65", False), "bob": ("", "100", False)},
     ),
     "canvas": (
-        {"smithbob_101_900_hw.py": RIGHT, "smithbob_101_950_hw-1.py": WRONG, "张三_LATE_102_901_作业.zip": zipped({"a.py": RIGHT})},
+        {
+            "smithbob_101_900_hw.py": RIGHT,
+            "smithbob_101_950_hw-1.py": WRONG,
+            "张三_LATE_102_901_作业.zip": zipped({"a.py": RIGHT}),
+        },
         {"101": ("smithbob", "65", True), "102": ("张三", "100", False)},
     ),
     "moodle": (
@@ -71,15 +79,32 @@ LAYOUTS = {
         {"17": ("Li Lei", "100", False), "18": ("Li Lei", "65", False)},
     ),
     "xuexitong": (
-        {"作业一/00123-郑伟.zip": gbk_zip({"作业/我的作业.py": RIGHT.encode("gb18030")}), "作业一/2021002-李四.zip": zipped({"a.zip": zipped({"a.py": WRONG})}),
-         "__MACOSX/作业一/._00123-郑伟.zip": "x", "作业一/.DS_Store": "x"},
+        {
+            "作业一/00123-郑伟.zip": gbk_zip({"作业/我的作业.py": RIGHT.encode("gb18030")}),
+            "作业一/2021002-李四.zip": zipped({"a.zip": zipped({"a.py": WRONG})}),
+            "__MACOSX/作业一/._00123-郑伟.zip": "x",
+            "作业一/.DS_Store": "x",
+        },
         {"00123": ("郑伟", "100", False), "2021002": ("李四", "65", False)},
     ),
     "e-mail": (
-        {"2021001_张三_作业2(1).py": RIGHT, "2021001_张三_报告.docx": "x", "李四2021002.py.txt": WRONG, f"alice_{LOGISTIC}.py": RIGHT,
-         "作业2.py": RIGHT, "2021003_王五.py": RIGHT, "2021003_赵六.py": WRONG},
-        {"2021001": ("张三", "100", False), "2021002": ("李四", "65", False), "alice": ("", "100", False), "作业2.py": ("", "100", True),
-         "2021003-王五": ("王五", "100", True), "2021003-赵六": ("赵六", "65", True)},
+        {
+            "2021001_张三_作业2(1).py": RIGHT,
+            "2021001_张三_报告.docx": "x",
+            "李四2021002.py.txt": WRONG,
+            f"alice_{LOGISTIC}.py": RIGHT,
+            "作业2.py": RIGHT,
+            "2021003_王五.py": RIGHT,
+            "2021003_赵六.py": WRONG,
+        },
+        {
+            "2021001": ("张三", "100", False),
+            "2021002": ("李四", "65", False),
+            "alice": ("", "100", False),
+            "作业2.py": ("", "100", True),
+            "2021003-王五": ("王五", "100", True),
+            "2021003-赵六": ("赵六", "65", True),
+        },
     ),
     "sections": (
         {"1班/2021001-张三/a.py": RIGHT, "1班/2021002-李四/a.py": WRONG, "2班/2021003-王五/a.py": RIGHT},
@@ -90,7 +115,7 @@ LAYOUTS = {
         {"student_001": ("", "100", False), "Bob": ("", "65", False), "2021-007": ("", "100", False)},
     ),
     "one student": ({"alice/hw1.py": RIGHT, "alice/notes.pdf": "x"}, {"alice": ("", "100", False)}),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

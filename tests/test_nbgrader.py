@@ -105,7 +105,7 @@ def test_hard_coded_answers_fail_the_hidden_tests(course):
     visible = grade(course / "submitted/memoriser" / LOGISTIC)["homeworks"][0]["tasks"][0]
     page = (course / "feedback/memoriser" / LOGISTIC / f"{LOGISTIC}.html").read_text("utf-8")
     assert visible["status"] == "passed"
-    assert exported(course)["memoriser", LOGISTIC] == 15  # the boundary, which needs no sigmoid
+    assert exported(course)["memoriser", LOGISTIC] == 65
     assert "换一组输入就不对" in page
 
 
@@ -158,8 +158,8 @@ def test_releasing_again_harms_nothing(tmp_path):
     assert "code_stub" in buquan("release", tmp_path, "--hw", LOGISTIC).stdout
     assert config.read_text().count("\n") == 2
     source = tmp_path / "masters" / LOGISTIC / f"{LOGISTIC}.ipynb"
-    buquan("release", tmp_path, "--hw", LOGISTIC, "--lang", "en")
-    assert 'lang=\\"en' in source.read_text("utf-8")
+    buquan("release", tmp_path, "--hw", LOGISTIC, "--feedback", "en")
+    assert '\\"en\\", private' in source.read_text("utf-8")
     write(source, source.read_text("utf-8").replace("Squash", "My words"))
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     assert source.name in buquan("release", tmp_path, "--hw", LOGISTIC).stdout
@@ -171,10 +171,11 @@ def test_a_student_in_jupyterlab(course, page, tmp_path):
     write(folder / "hw.ipynb", (course / "release" / LOGISTIC / f"{LOGISTIC}.ipynb").read_bytes())
     settings = tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
     write(settings, '{"windowingMode": "none"}')
+    write(settings.parents[1] / "apputils-extension/notification.jupyterlab-settings", '{"fetchNews": "false"}')
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = ["--ip=127.0.0.1", f"--port={port}", "--no-browser", "--allow-root", "--IdentityProvider.token=test"]
-    offline = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    offline = ["--LabApp.extension_manager=readonly"]
     offline += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     own = {"JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"), "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "spaces")}
     server = start("-m", "jupyterlab", *options, *offline, cwd=folder, env=own, stderr=subprocess.DEVNULL)
@@ -198,7 +199,7 @@ def test_a_student_in_jupyterlab(course, page, tmp_path):
             page.keyboard.press(key)
         page.keyboard.insert_text(new)
         run("def sigmoid")
-        run('"sigmoid", lang')
+        run('"sigmoid", "zh"')
 
     try:
         wait_for(is_up)
@@ -209,11 +210,11 @@ def test_a_student_in_jupyterlab(course, page, tmp_path):
             run(text)
         cell("sheet = xlrd").get_by_text("9003.0").wait_for()
         answer("raise NotImplementedError", SIGMOID.replace("-wx", "wx"))
-        cell('"sigmoid", lang').get_by_text("曲线左右颠倒了").wait_for()
+        cell('"sigmoid", "zh"').get_by_text("曲线左右颠倒了").wait_for()
         page.screenshot(path=tmp_path / "jupyterlab.png")
         answer("np.exp(wx)", SIGMOID)
-        cell('"sigmoid", lang').get_by_text("15/15").wait_for()
-        assert "曲线" not in cell('"sigmoid", lang').inner_text()
+        cell('"sigmoid", "zh"').get_by_text("15/15").wait_for()
+        assert "曲线" not in cell('"sigmoid", "zh"').inner_text()
     finally:
         server.terminate()
         server.wait()

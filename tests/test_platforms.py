@@ -10,7 +10,6 @@ import openpyxl
 import pytest
 import xlwt
 from support import (
-    LINE,
     LOGISTIC,
     buquan,
     environment,
@@ -47,20 +46,40 @@ def fill(tmp_path, files, roster, *options, **run_options):
 @pytest.mark.parametrize(
     ("files", "roster", "encoding", "options", "marks"),
     [
-        (CHINESE, "学号;姓名;备注{}\r\n00123;张三;=1+1{}\r\n2021002;李四;1,5{}\r\n2021003;王五;{}\r\n", "gbk", [],
-         [f";{LOGISTIC};total", ";100;100", ";65;65", ";;"]),
+        (
+            CHINESE,
+            "学号;姓名;备注{}\r\n00123;张三;=1+1{}\r\n2021002;李四;1,5{}\r\n2021003;王五;{}\r\n",
+            "gbk",
+            [],
+            [f";{LOGISTIC};total", ";100;100", ";65;65", ";;"],
+        ),
         (CHINESE, "姓名,期中,成绩\n张三,1,{}\n李四,2,{}\n王五,3,\n", "utf-8-sig", [], [100, 65]),
         (CHINESE, "学号,作业一,作业二\n00123,9,{}\n2021002,8,{}\n", "utf-16", ["--column", "作业二"], [100, 65]),
-        ({"smithbob_101_9_a.py": RIGHT, "leeann_LATE_102_8_a.py": WRONG},
-         "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Homework 2 (8)\n    Points Possible,,,,,5.00,20.00\n"
-         '"Smith, Bob",101,007,bob,A,4,{}\n"Lee, Ann",102,008,ann,A,,{}\n"Wu, Di",103,009,di,A,3,\n', "utf-8", [], [20, 13]),
-        ({"李 雷_1_assignsubmission_file_/a.py": RIGHT, "李 雷_2_assignsubmission_file_/a.py": WRONG},
-         "标识,全名,状态,成绩,最高成绩,反馈\n参与者2,李 雷,已提交,{},100.00,\n参与者1,李 雷,已提交,{},100.00,好\n", "utf-8-sig", [], [65, 100]),
-        ({"Bo Li_17_assignsubmission_file/a.py": WRONG},
-         "Identifier,Full name,Grade,Maximum Grade\nParticipant 17,Bo Li,{},10.00\nParticipant 170,Al Li,,10.00\n", "utf-8", [], [6.5]),
+        (
+            {"smithbob_101_9_a.py": RIGHT, "leeann_LATE_102_8_a.py": WRONG},
+            "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Homework 2 (8)\n    Points Possible,,,,,5.00,20.00\n"
+            '"Smith, Bob",101,007,bob,A,4,{}\n"Lee, Ann",102,008,ann,A,,{}\n"Wu, Di",103,009,di,A,3,\n',
+            "utf-8",
+            [],
+            [20, 13],
+        ),
+        (
+            {"李 雷_1_assignsubmission_file_/a.py": RIGHT, "李 雷_2_assignsubmission_file_/a.py": WRONG},
+            "标识,全名,状态,成绩,最高成绩,反馈\n参与者2,李 雷,已提交,{},100.00,\n参与者1,李 雷,已提交,{},100.00,好\n",
+            "utf-8-sig",
+            [],
+            [65, 100],
+        ),
+        (
+            {"Bo Li_17_assignsubmission_file/a.py": WRONG},
+            "Identifier,Full name,Grade,Maximum Grade\nParticipant 17,Bo Li,{},10.00\nParticipant 170,Al Li,,10.00\n",
+            "utf-8",
+            [],
+            [6.5],
+        ),
     ],
     ids=["class list", "names only", "chosen column", "canvas", "moodle in chinese", "moodle"],
-)  # fmt: skip
+)
 def test_a_csv_roster_changes_only_where_the_marks_go(tmp_path, files, roster, encoding, options, marks):
     fill(tmp_path, files, write(tmp_path / "名单.csv", roster.replace("{}", "").encode(encoding)), *options)
     assert (tmp_path / "out/名单_marked.csv").read_bytes() == roster.format(*marks).encode(encoding)
@@ -118,7 +137,7 @@ def test_the_gradescope_zip_in_gradescopes_layout(tmp_path):
         (RIGHT, 100, ""),
         (WRONG, 65, "between 0 and 1"),
         (sigmoid_as(hard_coded_sigmoid()), 65, "visible"),
-        (solution(LINE), 0, "No file"),
+        ("print(1)", 0, "No file"),
     ]
     for text, score, words in cases:
         write(base / "submission/作业.py", text)

@@ -7,7 +7,6 @@ from typing import Any
 import jupytext
 from nbformat import v4
 
-from autograder import language
 from autograder.authoring.solution import Solution
 from autograder.judging.homework import Task
 
@@ -26,7 +25,7 @@ Cells that begin with `%%demo` are demonstrations, which grading skips."""
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
-def source_notebook(solution: Solution) -> str:
+def source_notebook(solution: Solution, lang: str) -> str:
     homework = solution.homework
     start = _IMPORT.format(function="start") + f'start("{homework.name}")'
     cells = [v4.new_markdown_cell(_HOW_TO), _graded(v4.new_code_cell(start), "setup", locked=True)]
@@ -40,23 +39,23 @@ def source_notebook(solution: Solution) -> str:
         cells.insert(0 if index == 0 and cell.cell_type == "markdown" else len(cells), cell)
         if here := [t for t in waiting if t.function and re.search(rf"^def {t.function}\(", cell.source, re.MULTILINE)]:
             _graded(cell, f"answer_{here[0].id}", solution=True)
-            cells += [_test_cell(homework.name, task) for task in here]
+            cells += [_test_cell(homework.name, task, lang) for task in here]
             waiting = [task for task in waiting if task not in here]
     if "main" in solution.functions:
         cells.append(v4.new_code_cell("%%demo\nmain()"))
-    cells += [_test_cell(homework.name, task) for task in waiting]
+    cells += [_test_cell(homework.name, task, lang) for task in waiting]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # not random, so that an unchanged lesson gives an unchanged file
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
     return json.dumps(notebook, ensure_ascii=False, indent=1) + "\n"
 
 
-def _test_cell(name: str, task: Task) -> Any:
-    call = f'check("{name}", "{task.id}", lang="{language.current}"'
+def _test_cell(name: str, task: Task, lang: str) -> Any:
     source = (
         f"# {task.title.zh}：{task.points} 分  {task.title.en}: {task.points} points\n"
         f"{_IMPORT.format(function='check')}"
-        f"{call})\n### BEGIN HIDDEN TESTS\n{call}, hidden=True)\n### END HIDDEN TESTS"
+        "private_cases = False\n### BEGIN HIDDEN TESTS\nprivate_cases = True\n### END HIDDEN TESTS\n"
+        f'check("{name}", "{task.id}", "{lang}", private_cases)'
     )
     return _graded(v4.new_code_cell(source), task.id, grade=True, locked=True, points=task.points)
 

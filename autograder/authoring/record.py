@@ -16,7 +16,7 @@ from autograder.authoring.variants import Variant
 from autograder.judging import references
 from autograder.judging.attempt import Attempt
 from autograder.judging.compare import flat
-from autograder.judging.homework import Task
+from autograder.judging.homework import Task, running_checks
 from autograder.judging.references import Reference, References
 from autograder.language import UserError
 from autograder.reading.program import Program
@@ -47,7 +47,8 @@ def record(solution: Solution, runner: Runner, seed: int, variants: Sequence[Var
 
     for task in homework.tasks.values():
         rng = np.random.default_rng([seed, zlib.crc32(task.id.encode())])
-        reference = recorded[task.id] = Reference([encode(case) for case in task.cases(rng)], [])
+        with running_checks(homework.folder / "checks.py"):
+            reference = recorded[task.id] = Reference([encode(case) for case in task.cases(rng)], [])
         if not reference.cases or "opaque" in json.dumps(reference.cases):
             raise task_error(
                 homework, task, "至少要有一个例子，且只含数和数组", "it needs a case, of numbers and arrays only"

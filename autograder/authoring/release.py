@@ -22,7 +22,7 @@ c.Execute.timeout = 300  # importing TensorFlow on a busy machine can pass the d
 """
 
 
-def command(course: Path, hw: list[str] | None) -> int:
+def command(course: Path, hw: list[str] | None, feedback: str) -> int:
     chosen = solutions(hw)
     from autograder.authoring.notebooks import source_notebook
 
@@ -31,7 +31,7 @@ def command(course: Path, hw: list[str] | None) -> int:
     with open_launcher() as launcher, Runner(launcher) as runner:
         for solution in chosen:
             homework = solution.homework
-            files[f"{source}/{homework.name}/{homework.name}.ipynb"] = source_notebook(solution).encode()
+            files[f"{source}/{homework.name}/{homework.name}.ipynb"] = source_notebook(solution, feedback).encode()
             files |= {f"{source}/{homework.name}/data/{path.name}": path.read_bytes() for path in data_files(homework)}
             private_references(solution, runner, course / kit.PRIVATE)
     _write_unless_edited(course, files)

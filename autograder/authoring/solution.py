@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import kit
-from autograder.judging.homework import Homework, Task, homeworks, select
+from autograder.judging.homework import AuthoringError, Homework, Task, homeworks, select
 from autograder.language import UserError
 from autograder.reading.blanks import STUB
 from autograder.reading.statements import syntax_error
@@ -16,12 +16,6 @@ from autograder.reading.statements import syntax_error
 TOTAL_POINTS = 100
 MOST_FOR_TRAINING = 20
 _MARKER = re.compile(r"\s*#+\s*(BEGIN|END)[\s_]*SOLUTION\b.*", re.IGNORECASE)
-
-
-class AuthoringError(UserError):
-    def __init__(self, path: Path, line: int, zh: str, en: str) -> None:
-        where = f"{path.relative_to(kit.ROOT).as_posix()}:{line}"
-        super().__init__(f"{where}：{zh}", f"{where}: {en}")
 
 
 @dataclass

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import kit
-from autograder.authoring.solution import AuthoringError, Solution
+from autograder.authoring.solution import Solution
+from autograder.judging.homework import AuthoringError
 from autograder.language import Text
 
 

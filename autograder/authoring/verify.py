@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from autograder import kit
 from autograder.authoring.build import stale
-from autograder.authoring.solution import AuthoringError, Solution, solutions
+from autograder.authoring.solution import Solution, solutions
 from autograder.authoring.variants import Variant, read_variants, variants_path
+from autograder.judging.homework import AuthoringError
 from autograder.judging.judge import Judge
 from autograder.judging.report import HomeworkResult, Status
 from autograder.language import UserError, printable, tr

@@ -1,14 +1,16 @@
 """How a homework's checks are declared, and how the engine finds them. docs/new-homework.md has an example."""
 
 import ast
+import contextlib
 import functools
 import importlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from autograder.kit import HOMEWORKS
+from autograder.kit import HOMEWORKS, PACKAGE
 from autograder.language import Text, UserError
 from autograder.reading.blanks import simple_statements
 from autograder.running.limits import SECONDS
@@ -16,6 +18,23 @@ from autograder.running.probes import Inputs, Probe, StandIn, returned
 
 Cases = Iterable[Inputs]
 _F = TypeVar("_F", bound=Callable[..., Any])
+
+
+class AuthoringError(UserError):
+    def __init__(self, path: Path, line: int, zh: str, en: str) -> None:
+        where = f"{path.relative_to(PACKAGE.parent).as_posix()}:{line}"
+        super().__init__(f"{where}：{zh}", f"{where}: {en}")
+
+
+@contextlib.contextmanager
+def running_checks(checks: Path) -> Iterator[None]:
+    """An exception in an author's checks is reported at their line."""
+    try:
+        yield
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(checks)]
+        what = f"{type(error).__name__}: {error}"
+        raise AuthoringError(checks, (lines or [getattr(error, "lineno", 1)])[-1] or 1, what, what) from None
 
 
 class Finding(NamedTuple):
@@ -136,7 +155,8 @@ class Homework:
 def homeworks() -> dict[str, Homework]:
     found = []
     for checks in HOMEWORKS.glob("*/checks.py"):
-        homework: Homework = importlib.import_module(f"autograder.homeworks.{checks.parent.name}.checks").homework
+        with running_checks(checks):
+            homework: Homework = importlib.import_module(f"autograder.homeworks.{checks.parent.name}.checks").homework
         homework.name = checks.parent.name
         found.append(homework)
     return {homework.name: homework for homework in sorted(found, key=lambda h: (h.week, h.name))}

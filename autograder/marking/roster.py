@@ -53,7 +53,8 @@ class Roster:
         if absent:
             names = ", ".join(f"{row.id} {row.name}".strip() for row in absent)
             print(printable(tr(f"{len(absent)} 位同学没有提交：{names}", f"Did not submit ({len(absent)}): {names}")))
-        return absent
+        taken = {row.id for row in rows}
+        return [row for row in absent if row.id not in taken]
 
     def _columns(self, layout: Layout, wanted: Sequence[Homework], changes: Changes) -> dict[str, int]:
         """By homework, and "" for the total: the columns that the list has for them, or else new ones."""

@@ -10,6 +10,7 @@ from autograder.judging.recognise import by_name
 from autograder.language import UserError, tr
 from autograder.marking.identity import Identity, identify
 from autograder.marking.items import Item, from_disk, unzip
+from autograder.reading.source import may_be_code
 
 _MAX_WRAPPERS = 4
 
@@ -49,7 +50,7 @@ def _entries(items: list[Item], wrappers: int, within: str = "") -> Iterator[tup
         who, members = identify(item), _listed(item)
         if item.inside and members and all(member.inside and by_name(member.name) for member in members):
             yield Identity(item.name), item  # nbgrader's layout, whose gradebook knows the student by exactly this
-        elif wrappers and _holds_students(who, members, alone=len(items) == 1):
+        elif wrappers and _holds_students(item, members, alone=len(items) == 1):
             yield from _entries(members, wrappers - 1, item.name if len(items) > 1 else within)
         else:
             yield who if who.numbered or not (within and who.id) else who._replace(name=within), item
@@ -66,14 +67,19 @@ def _listed(item: Item) -> list[Item]:
         return []  # its student's row will say why
 
 
-def _holds_students(who: Identity, members: list[Item], alone: bool) -> bool:
-    if not members or any(by_name(member.name) or member.name in ("assignment", "grade.py") for member in members):
+def _holds_students(item: Item, members: list[Item], alone: bool) -> bool:
+    if any(by_name(member.name) or member.name in ("assignment", "grade.py") for member in members):
         return False
-    inner = [identify(member) for member in members]
-    numbers = {other.id for other in inner if other.numbered}
+    who, work = identify(item), [m for m in members if m.inside or m.is_zip or may_be_code(m.name)]
+    inner = [identify(member) for member in work]
+    numbers = {other.id for other in inner if other.numbered and (other.name or len(other.id) > 5)}
     if who.numbered:  # such as 2027春-机器学习, when it is all that there is
         return alone and len(numbers - {who.id}) > 1
-    return len(numbers) > 1 or (alone and any(other.id for other in inner))
+    nameless = not identify(replace(item, inside=None)).id  # such as 1班 or 作业二
+    if alone:
+        named = {other.id for other in inner} - {""}
+        return bool(numbers or len(named) > 1 or (named and (nameless or not may_be_code(work[0].name))))
+    return bool(numbers) if nameless else len(numbers) > max(len(work) // 2, 1)
 
 
 def _students(id: str, entries: list[tuple[Identity, Item]]) -> Iterator[Student]:

@@ -33,8 +33,10 @@ def read_samples(filename: str | Path, features: int, training: bool = True) -> 
             f"{path.name}, {f'row {row}, ' if row else ''}column {column + 1}: {en}",
         )
 
+    if not rows:
+        raise UserError(f"{path.name} 里没有数据行。", f"{path.name} has no rows of numbers.")
     if len(columns) != width:
-        listed = ", ".join(str(column + 1) for column in columns[:20]) or "-"
+        listed = ", ".join(str(column + 1) for column in columns[:20])
         raise UserError(
             f"{path.name} 的表头下面应有 {width} 列（{features} 个特征和标签），却有 {len(columns)} 列：{listed}。",
             f"{path.name} needs {width} columns below its header ({features} features and a label), "
