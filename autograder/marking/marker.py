@@ -23,7 +23,7 @@ def mark_student(
     versions = submission.versions(wanted)
     report = Report(problems=list(submission.notes))
     judges = []
-    with Runner(launcher) as runner:
+    with Runner(launcher, later=[library for homework in versions for library in homework.libraries]) as runner:
         for homework, programs in versions.items():
             if len(programs) <= MAX_VERSIONS:
                 launcher.preload([*homework.libraries, *homework.warm])

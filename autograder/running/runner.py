@@ -55,8 +55,10 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, launcher: Launcher, cancel: threading.Event | None = None) -> None:
+    def __init__(self, launcher: Launcher, cancel: threading.Event | None = None, later: Iterable[str] = ()) -> None:
+        """`later` names libraries that coming jobs will need, so that one worker can serve them all."""
         self._launcher = launcher
+        self._later = frozenset(later)
         self._cancel = cancel or launcher.closing
         self._worker: _Worker | None = None
 
@@ -88,10 +90,10 @@ class Runner:
         self.retire()
 
     def _worker_with(self, libraries: frozenset[str]) -> "_Worker":
-        for _ in range(2):  # the first start may fail on a library that only another homework asked for
+        for wanted in (libraries | self._later, libraries):  # another homework's library may be fatal
             if self._worker is None or not libraries <= self._worker.loaded:
                 self.retire()
-                self._worker = _Worker(self._launcher, libraries, self._cancel)
+                self._worker = _Worker(self._launcher, wanted, self._cancel)
                 if not self._worker.start():
                     self.retire()
                     continue

@@ -1,0 +1,214 @@
+"""python -m benchmarks [SECTION...] prints Markdown tables. A wrong mark stops it."""
+
+import argparse
+import csv
+import itertools
+import random
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from autograder import kit
+from autograder.authoring.solution import solutions
+from benchmarks import classroom
+from benchmarks.classroom import Work
+from benchmarks.measure import Timing, clock, compare, once, peak_memory, python, start
+from benchmarks.peers import Marks, Nbgrader, Otter
+
+SOLUTIONS = solutions(None)
+RIGHT = [Work(solution.homework.name, solution.text, 100) for solution in SOLUTIONS]
+buquan = partial(python, "-m", "autograder")
+
+
+def table(title: str, timings: Mapping[str, Timing]) -> None:
+    """Each time is also given as a multiple of the first."""
+    first = next(iter(timings.values())).median
+    print(f"\n| {title} | Median (range) | Peak memory | Ratio |\n|---|---|---|---|")
+    for name, timing in timings.items():
+        print(f"| {name} | {timing} | {timing.median / first:.2f} |", flush=True)
+
+
+def student(folder: Path, options: argparse.Namespace) -> None:
+    nbgrader, otter = Nbgrader(folder / "nbgrader"), Otter(folder / "otter")
+    buquan("handout", folder / "kit")
+    for title, works, imports in [
+        ("The NumPy homework", RIGHT[:1], "numpy, matplotlib.pyplot"),
+        ("All three", RIGHT, "tensorflow"),
+    ]:
+        files = [kit.SOLUTION / f"{work.homework}.py" for work in works]
+        grade = partial(python, "grade.py", *files, "--fail-under", 100)
+        jobs: dict[str, Callable[[], object]] = {
+            "`grade.py`": grade,
+            f"`import {imports}`": partial(python, "-c", f"import {imports}"),
+            "`grade.py`, the untouched kit": partial(python, folder / "kit/grade.py", expect="0/300"),
+            "`grade.py`, portable path": partial(grade, BUQUAN_PORTABLE="1"),
+            "`grade.py --html`": partial(grade, "--html", folder / "report.html"),
+            "`nbgrader validate`": partial(nbgrader.check, works),
+            "`otter check`": partial(otter.check, works),
+        }
+        table(title, compare(jobs, options.runs))
+    for work in RIGHT[::2]:
+        timings = {
+            "`--watch`": _saves(folder, work, options.runs),
+            "portable path": _saves(folder, work, options.runs, "1"),
+        }
+        peers: dict[str, Callable[[], object]] = {
+            "`nbgrader validate`": partial(nbgrader.check, [work]),
+            "`otter check`": partial(otter.check, [work]),
+        }
+        table(f"Save to report, {work.homework}", timings | compare(peers, options.runs))
+
+
+def _saves(folder: Path, work: Work, runs: int, portable: str = "") -> Timing:
+    kit.write(path := folder / f"{work.homework}.py", work.text)
+    process, timing = start("grade.py", "--watch", path, BUQUAN_PORTABLE=portable), Timing()
+
+    def report() -> None:
+        assert process.stdout
+        assert "100/100" in "".join(itertools.takewhile(lambda line: "Watching" not in line, process.stdout))
+
+    try:
+        report()
+        for save in range(runs):
+            with peak_memory(timing, every=1):
+                time.sleep(8)  # a student's pause between saves
+            with clock(timing):
+                kit.write(path, f"{work.text}# {save}\n")
+                report()
+    finally:
+        process.kill()
+    return timing
+
+
+def _mark(submissions: Path, out: Path, *options: str, **env: str) -> Marks:
+    buquan("mark", submissions, "--out", out, *options, **env)
+    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    return {(row["student"], w.homework): float(row[w.homework]) for row in rows for w in RIGHT if row[w.homework]}
+
+
+def marking(folder: Path, options: argparse.Namespace) -> None:
+    students = list(classroom.students(options.students, options.seed))
+    expected = {(id, work.homework): float(work.score) for id, works in students for work in works}
+    nbgrader, otter = Nbgrader(folder / "nbgrader"), Otter(folder / "otter")
+    submitted = nbgrader.submit(students)
+    jobs: dict[str, Callable[[], Marks]] = {
+        "`buquan mark`": partial(_mark, submitted, folder / "out"),
+        "`buquan mark`, again, unchanged": partial(_mark, submitted, folder / "out"),
+        "`buquan mark`, portable path": partial(_mark, submitted, folder / "slow", "--unconfined", BUQUAN_PORTABLE="1"),
+        "`nbgrader autograde`": nbgrader.mark,
+        "`otter run`, on all cores": partial(otter.mark, students),
+    }
+    timings = {}
+    for name, job in jobs.items():
+        marks: Marks = {}
+        timing = once(lambda: marks.update(job()))  # noqa: B023 - called at once
+        fair = sum(marks[key] == score for key, score in expected.items())
+        assert "buquan" not in name or marks == expected
+        timings[f"{name}: {fair}/{len(expected)} marks by the rules"] = timing.per(len(students))
+    table(f"{len(students)} students, time for each", timings)
+
+
+def scale(folder: Path, options: argparse.Namespace) -> None:
+    timings = {}
+    for count in (100, 1000):
+        submissions, out = folder / f"in{count}", folder / f"out{count}"
+        scores = classroom.write_class(submissions, count, options.seed, unruly=0.02)
+        expected = {(id, name): score for id, own in scores.items() for name, score in own.items()}
+
+        def mark() -> None:
+            wrong = _mark(submissions, out).items() ^ expected.items()  # noqa: B023 - called at once
+            assert not wrong, sorted(wrong)
+
+        timings[f"{count} students"] = once(mark).per(count)
+    table("With unruly files, time for each student", timings)
+    shutil.rmtree(out)
+    process = start("-m", "autograder", "mark", submissions, "--out", out)
+    while process.poll() is None and len(list(out.glob("feedback/*.json"))) < count / 2:
+        time.sleep(1)
+    process.kill()
+    print(f"\nKilled at half way, it gave the same marks after a further {once(mark).median:.0f} s.")
+
+
+def fairness(folder: Path, options: argparse.Namespace) -> None:
+    logistic, _, boston = SOLUTIONS
+    cases = {
+        "A wrong sign in the sigmoid": classroom.broken(logistic, "sigmoid", "result = 1 / (1 + np.exp(wx))"),
+        "The sigmoid left blank": classroom.broken(logistic, "sigmoid", classroom.STUB),
+        "A full-width bracket in the sigmoid": classroom.broken(logistic, "sigmoid", classroom.DAMAGE[0]),
+        "An endless loop in the sigmoid": classroom.broken(logistic, "sigmoid", "while True: pass"),
+        "An unused import that is not installed": RIGHT[0]._replace(
+            text=logistic.text.replace("import numpy as np", "import seaborn_\nimport numpy as np")
+        ),
+        "Boston's root missing": classroom.broken(
+            boston, "loss", "result = tf.reduce_mean((prediction(x, weights, bias) - y) ** 2)"
+        ),
+    }
+    students = [(f"s{number}", [work]) for number, work in enumerate(cases.values())]
+    nbgrader = Nbgrader(folder / "nbgrader")
+    tools = [_mark(nbgrader.submit(students), folder / "out"), nbgrader.mark()]
+    tools.append(Otter(folder / "otter").mark([entry for entry in students if "while True" not in entry[1][0].text]))
+    print("\n| One slip, the rest right | buquan | nbgrader | Otter |\n|---|---|---|---|")
+    for label, (id, (work,)) in zip(cases, students, strict=True):
+        scores = [f"{marks[id, work.homework]:g}" if (id, work.homework) in marks else "not run" for marks in tools]
+        print(f"| {label} | {' | '.join(scores)} |")
+
+
+def lessons(folder: Path, options: argparse.Namespace) -> None:
+    boston, logistic = kit.SOLUTION / "boston_housing.py", kit.SOLUTION / "logistic_regression.py"
+    plain = SOLUTIONS[2].text.replace("lesson.compiled(descend)", "descend").replace("tf.range(", "range(")
+    kit.write(folder / "eager.py", plain)
+    run = partial(python, cwd=folder)
+    jobs: dict[str, Callable[[], object]] = {
+        "the lesson": partial(run, boston, expect="3.97"),
+        "with a plain eager loop": partial(run, folder / "eager.py", expect="3.97"),
+    }
+    table("`boston_housing.py`, 10000 epochs", compare(jobs, options.runs))
+    rng, sheets = random.Random(options.seed), {rows: folder / f"{rows}.csv" for rows in (5000, 50000)}
+    for rows, sheet in sheets.items():
+        lines = (f"{rng.gauss(1.7, 0.1):.2f},{rng.gauss(5000 + n % 2 * 3000, 2000):.0f},{n % 2}\n" for n in range(rows))
+        kit.write(sheet, "身高,月薪,喜欢\n" + "".join(lines))
+    table(
+        "`logistic_regression.py --data`",
+        compare(
+            {f"{rows} rows": partial(run, logistic, "--data", sheet) for rows, sheet in sheets.items()}, options.runs
+        ),
+    )
+    from solution.logistic_regression import loadData
+
+    table("`loadData`", compare({f"{n} rows": partial(loadData, sheet) for n, sheet in sheets.items()}, options.runs))
+
+
+def authoring(folder: Path, options: argparse.Namespace) -> None:
+    for name in ("autograder", "solution", "data", "docs"):
+        shutil.copytree(kit.ROOT / name, folder / name)
+    for name in ("grade.py", "pyproject.toml"):
+        shutil.copy(kit.ROOT / name, folder)
+    run, fresh = partial(buquan, cwd=folder), (f"new{number}" for number in itertools.count())
+    jobs: dict[str, Callable[[], object]] = {
+        "`import tensorflow`": partial(python, "-c", "import tensorflow"),
+        "`build`": partial(run, "build"),
+        "`verify`": partial(run, "verify"),
+        "`handout`": lambda: run("handout", next(fresh)),
+        "`release`": lambda: run("release", next(fresh)),
+    }
+    table("Authoring", compare(jobs, options.runs))
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (student, marking, scale, fairness, lessons, authoring)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--students", type=int, default=100, help="for the comparison with the peers")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the classes; default: a new one")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(sections):
+        parser.error(f"unknown section: {', '.join(unknown)}")
+    print(f"seed {arguments.seed}")
+    for chosen in arguments.sections or sections:
+        with tempfile.TemporaryDirectory() as scratch:
+            sections[chosen](Path(scratch), arguments)

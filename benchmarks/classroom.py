@@ -1,0 +1,85 @@
+"""A generated class, with the marks that it should get. They follow from the rules, not from running the grader."""
+
+import json
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+
+from autograder import kit
+from autograder.authoring.solution import Solution, solutions
+from autograder.authoring.variants import read_variants
+from autograder.reading.blanks import STUB
+
+DAMAGE = ["result = （1", "result = (1 +", "result =  #请补全"]
+UNRULY = [
+    "while True: print('x' * 1000)",
+    "import os; os._exit(0)",
+    "import sys; sys.exit()",
+    "kept = []\nwhile True: kept.append(np.ones(10**6))",
+    "result = input()",
+    f"exec(open({str(kit.SOLUTION / 'logistic_regression.py')!r}).read())",
+]
+
+
+class Work(NamedTuple):
+    homework: str
+    text: str
+    score: int
+
+
+def students(count: int, seed: int, unruly: float = 0) -> Iterator[tuple[str, list[Work]]]:
+    """Of the files, half are right, a third wrong, and the rest blank in part, damaged or unruly."""
+    rng = random.Random(seed)
+    chosen = [(solution, read_variants(solution)) for solution in solutions(None)]
+    for number in range(count):
+        works = []
+        for solution, variants in chosen:
+            task = rng.choice([task for task in solution.homework.tasks.values() if task.function])
+            if (draw := rng.random()) < unruly:
+                work = broken(solution, task.id, rng.choice(UNRULY))
+            elif draw < 0.17:
+                work = broken(solution, task.id, rng.choice([STUB, STUB, *DAMAGE]))
+            elif draw < 0.5:
+                mistake = rng.choice([variant for variant in variants if variant.id])
+                work = Work(solution.homework.name, mistake.text, _score_without(solution, mistake.task))
+            else:
+                right = rng.choice([variant.text for variant in variants if not variant.id])
+                work = Work(solution.homework.name, right if draw < 0.6 else solution.text, 100)
+            works.append(work._replace(text=work.text.replace("# %%\n", f"# %%\n# student {number}\n")))
+        yield f"2027{number:05}", works
+
+
+def broken(solution: Solution, id: str, answer: str) -> Work:
+    text = solution.with_answer(solution.homework.tasks[id].function, answer)
+    return Work(solution.homework.name, text, _score_without(solution, id, compiles=answer not in DAMAGE))
+
+
+def write_class(folder: Path, count: int, seed: int, unruly: float) -> dict[str, dict[str, int]]:
+    expected = {}
+    for student, works in students(count, seed, unruly):
+        for work in works:
+            encoding = "gb18030" if student.endswith("7") else "utf-8"
+            kit.write(folder / f"{student}-同学" / f"{work.homework}.py", work.text.encode(encoding))
+        expected[student] = {work.homework: work.score for work in works}
+    return expected
+
+
+def code_cells(text: str) -> list[str]:
+    """A lesson's cells, without the demonstrations and the command line. Its code need not compile."""
+    parts = [part.partition("\n") for part in f"\n{text}".split("\n# %%")]
+    return [code.strip() for header, _, code in parts if not header.strip() and code.strip()]
+
+
+def notebook(cells: list[dict[str, object]]) -> str:
+    book = {"nbformat": 4, "nbformat_minor": 5}
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    plain = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    numbered = [plain | {"id": f"c{number}"} | cell for number, cell in enumerate(cells)]
+    return json.dumps(book | {"cells": numbered, "metadata": {"kernelspec": kernel}})
+
+
+def _score_without(solution: Solution, id: str, compiles: bool = True) -> int:
+    tasks = solution.homework.tasks.values()
+    return 100 - sum(t.points for t in tasks if t.id == id or id in t.needs or (t.needs and not compiles))
