@@ -10,7 +10,7 @@ from typing import NoReturn
 import watchfiles
 
 from autograder.judging.homework import homeworks
-from autograder.judging.report import HomeworkResult, Report
+from autograder.judging.report import HomeworkResult, Report, Status
 from autograder.judging.targets import grade
 from autograder.language import tr
 from autograder.reporting import terminal
@@ -118,6 +118,8 @@ def _news(before: HomeworkResult, now: HomeworkResult) -> Iterator[str]:
     for old, new in zip(before.tasks, now.tasks, strict=False):
         if old.status is not new.status:
             changes.append(f"{new.title}: {STATUSES[old.status]} -> {STATUSES[new.status]}")
+        elif new.status is Status.BLANK and old.message != new.message and "raise" in new.message:
+            changes.append(f"{new.title}: " + tr("做了一部分", "partly done"))
         elif new.hint and (old.message, old.diagnosis) != (new.message, new.diagnosis):
             changes.append(f"{new.title}: " + tr("结果变了，但还不对", "different, but not right yet"))
     summary = tr("；", "; ").join(changes) or tr("结果没有变化", "no change")

@@ -91,25 +91,27 @@ def _mark(submissions: Path, out: Path, *options: str, **env: str) -> Marks:
 
 
 def marking(folder: Path, options: argparse.Namespace) -> None:
-    students = list(classroom.students(options.students, options.seed))
+    students = list(classroom.students(100, options.seed))
     expected = {(id, work.homework): float(work.score) for id, works in students for work in works}
-    nbgrader, otter = Nbgrader(folder / "nbgrader"), Otter(folder / "otter")
-    submitted = nbgrader.submit(students)
+    submitted = Nbgrader(folder / "whole").submit(students)
+    nbgrader, otter, sample = Nbgrader(folder / "nbgrader"), Otter(folder / "otter"), students[: options.peer_students]
+    nbgrader.submit(sample)
+    ours = partial(_mark, submitted)
     jobs: dict[str, Callable[[], Marks]] = {
-        "`buquan mark`": partial(_mark, submitted, folder / "out"),
-        "`buquan mark`, again, unchanged": partial(_mark, submitted, folder / "out"),
-        "`buquan mark`, portable path": partial(_mark, submitted, folder / "slow", "--unconfined", BUQUAN_PORTABLE="1"),
+        "`buquan mark`": partial(ours, folder / "out"),
+        "the same again, unchanged": partial(ours, folder / "out"),
+        "portable path": partial(ours, folder / "portable", "--unconfined", BUQUAN_PORTABLE="1"),
         "`nbgrader autograde`": nbgrader.mark,
-        "`otter run`, on all cores": partial(otter.mark, students),
+        "`otter run`, on all cores": partial(otter.mark, sample),
     }
     timings = {}
     for name, job in jobs.items():
         marks: Marks = {}
         timing = once(lambda: marks.update(job()))  # noqa: B023 - called at once
-        fair = sum(marks[key] == score for key, score in expected.items())
-        assert "buquan" not in name or marks == expected
-        timings[f"{name}: {fair}/{len(expected)} marks by the rules"] = timing.per(len(students))
-    table(f"{len(students)} students, time for each", timings)
+        count = len({student for student, _ in marks})
+        assert marks == expected or "nbgrader" in name or "otter" in name
+        timings[f"{name}, {count} students"] = timing.per(count)
+    table("Three homeworks, time for each student", timings)
 
 
 def scale(folder: Path, options: argparse.Namespace) -> None:
@@ -203,7 +205,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--students", type=int, default=100, help="for the comparison with the peers")
+    parser.add_argument("--peer-students", type=int, default=25, help="how many of the 100 the peers mark")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the classes; default: a new one")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(sections):

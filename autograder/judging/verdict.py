@@ -16,6 +16,8 @@ from autograder.language import tr
 from autograder.running.runner import Outcome
 from autograder.running.values import AnyOf
 
+_LINE_LENGTH = 76
+
 
 @dataclass
 class Verdict:
@@ -33,7 +35,7 @@ def weigh(task: Task, reference: Reference, outcome: Outcome, lines: Sequence[st
     if error := outcome.error:
         line = next((n for n in reversed(error.lines) if 0 < n <= len(lines)), None)
         case = len(outcome.values)
-        message = f"{_call(task, reference, case)}  {crashes.summary(error)}{_printed(outcome, case)}"
+        message = _joined(_call(task, reference, case), crashes.summary(error)) + _printed(outcome, case)
         return Verdict(Status.CRASHED, message, crashes.explain(error, lines[line - 1] if line else ""), line)
     verdict = _compared(task, reference, outcome)
     if outcome.changed and not verdict.certain:
@@ -67,9 +69,14 @@ def _compared(task: Task, reference: Reference, outcome: Outcome) -> Verdict:
                 shows = key if key != keys[0] or not task.function else task.shows
                 label = _call(task, reference, case) + (f" {shows}" if shows else "")
                 inputs = "" if known else describe.large_inputs(trial.inputs)
-                message = "\n".join(filter(None, [f"{label}  {_difference(trial, kind)}", inputs]))
+                message = "\n".join(filter(None, [_joined(label, _difference(trial, kind)), inputs]))
                 return Verdict(Status.WRONG, message + _printed(outcome, case), found, certain=bool(known))
     return Verdict(Status.PASSED)
+
+
+def _joined(call: str, result: str) -> str:
+    """On two lines if one would wrap in the middle of the numbers."""
+    return f"{call}  {result}" if len(call + result) <= _LINE_LENGTH else f"{call}\n{result}"
 
 
 def _call(task: Task, reference: Reference, case: int) -> str:

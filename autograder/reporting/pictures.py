@@ -17,7 +17,7 @@ from autograder.judging.report import HomeworkResult
 from autograder.language import tr
 from autograder.running.values import AnyOf
 
-_REFERENCE = {"label": "reference", "color": "#9ecae1", "linewidth": 6, "markersize": 9}
+_REFERENCE = {"label": "reference", "color": "#9ecae1", "linewidth": 6, "markersize": 9, "zorder": 1}
 _STUDENT = {"label": "yours", "color": "#c2410c", "linewidth": 1.8, "markersize": 3.5}
 _LARGEST = 1e30  # beyond it an axis cannot be laid out
 _one_at_a_time = threading.Lock()  # matplotlib is not safe across threads
@@ -40,8 +40,8 @@ def draw_all(result: HomeworkResult) -> list[Drawn]:
 
 
 def _draw(picture: Picture, inputs: Any, got: Any, expected: Any) -> Drawn:
-    figure = Figure(figsize=(4.4, 3.3))
-    axes = figure.add_axes((0.16, 0.15, 0.81, 0.82))
+    figure = Figure(figsize=(4.4, 3.6))
+    axes = figure.add_axes((0.17, 0.14, 0.8, 0.72))
     if picture.backdrop:
         picture.backdrop(axes, inputs)
     picture.draw(axes, inputs, _shaped(expected, expected), **_REFERENCE)
@@ -63,7 +63,8 @@ def _draw(picture: Picture, inputs: Any, got: Any, expected: Any) -> Drawn:
         )
     for line in [] if finite.any() else axes.lines[before:]:
         line.remove()
-    axes.legend(fontsize="small")
+    axes.ticklabel_format(scilimits=(-2, 3))  # long numbers would push the label off the picture
+    figure.legend(loc="upper right", ncols=2, fontsize="small", frameon=False)
     image = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         figure.savefig(image, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
