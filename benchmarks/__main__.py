@@ -1,9 +1,11 @@
 """python -m benchmarks [SECTION...] prints Markdown tables. A wrong mark stops it."""
 
 import argparse
+import contextlib
 import csv
 import itertools
 import random
+import runpy
 import shutil
 import tempfile
 import time
@@ -179,7 +181,8 @@ def lessons(folder: Path, options: argparse.Namespace) -> None:
             {f"{rows} rows": partial(run, logistic, "--data", sheet) for rows, sheet in sheets.items()}, options.runs
         ),
     )
-    from solution.logistic_regression import loadData
+    with contextlib.redirect_stdout(None):
+        loadData = runpy.run_path(str(logistic))["loadData"]
 
     table("`loadData`", compare({f"{n} rows": partial(loadData, sheet) for n, sheet in sheets.items()}, options.runs))
 

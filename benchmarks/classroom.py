@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-
 from autograder import kit
 from autograder.authoring.solution import Solution, solutions
 from autograder.authoring.variants import read_variants
