@@ -35,7 +35,14 @@ def command(
         if html:
             from autograder.reporting import pages
 
-            kit.write(html, pages.report_page(report, pictures=True))
+            try:
+                kit.write(html, pages.report_page(report, pictures=True))
+            except OSError as error:  # on Windows, another program may hold the file for a moment
+                report.problems.append(str(error))
+                print(
+                    tr(f"无法写入 {html}：{error.strerror}", f"Cannot write {html}: {error.strerror}"), file=sys.stderr
+                )
+                return
             print(tr(f"网页报告：{html}", f"Page: {html}"), file=sys.stderr if as_json else sys.stdout)
 
     with open_launcher() as launcher:  # first, so that it starts up while the engine is imported

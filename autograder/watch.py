@@ -1,5 +1,6 @@
 """`--watch`: grade again on every save, with the libraries already loaded."""
 
+import contextlib
 import sys
 import threading
 import time
@@ -47,6 +48,12 @@ class _Saves:
         self._thread.join()
 
     def _follow(self) -> None:
+        with contextlib.suppress(OSError, RuntimeError):  # the system may have no watch to spare
+            self._follow_events()
+        while not self._stop.wait(_POLL_MS / 1000):
+            self._look(settled=True)
+
+    def _follow_events(self) -> None:
         folders = {next(filter(Path.is_dir, path.resolve().parents)) for path in self._seen}
         events = watchfiles.watch(
             *folders,
@@ -58,14 +65,17 @@ class _Saves:
             stop_event=self._stop,
         )
         for changes in events:
-            for path, seen in self._seen.items():
-                stamp = self._stamp(path)
-                half_saved = changes and not (stamp and stamp[0])  # gone or empty: see whether it stays so
-                if stamp != seen and not half_saved:
-                    with self._lock:
-                        self._seen[path] = stamp
-                        self._waiting.add(path)
-                        self.arrived.set()
+            self._look(settled=not changes)
+
+    def _look(self, settled: bool) -> None:
+        """A file that is gone or empty is probably being saved, and counts only once it stays so."""
+        for path, seen in self._seen.items():
+            stamp = self._stamp(path)
+            if stamp != seen and (settled or (stamp and stamp[0])):
+                with self._lock:
+                    self._seen[path] = stamp
+                    self._waiting.add(path)
+                    self.arrived.set()
 
     @staticmethod
     def _stamp(path: Path) -> tuple[int, int, int] | None:

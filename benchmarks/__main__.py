@@ -15,6 +15,7 @@ from pathlib import Path
 
 from autograder import kit
 from autograder.authoring.solution import solutions
+from autograder.reading.blanks import STUB
 from benchmarks import classroom
 from benchmarks.classroom import Work
 from benchmarks.measure import Timing, clock, compare, once, peak_memory, python, start
@@ -85,8 +86,8 @@ def _saves(folder: Path, work: Work, runs: int, portable: str = "") -> Timing:
     return timing
 
 
-def _mark(submissions: Path, out: Path, *options: str, **env: str) -> Marks:
-    buquan("mark", submissions, "--out", out, *options, **env)
+def _mark(submissions: Path, out: Path, *options: str, portable: str = "") -> Marks:
+    buquan("mark", submissions, "--out", out, *options, BUQUAN_PORTABLE=portable)
     with (out / "grades.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     return {(row["student"], w.homework): float(row[w.homework]) for row in rows for w in RIGHT if row[w.homework]}
@@ -102,7 +103,7 @@ def marking(folder: Path, options: argparse.Namespace) -> None:
     jobs: dict[str, Callable[[], Marks]] = {
         "`buquan mark`": partial(ours, folder / "out"),
         "the same again, unchanged": partial(ours, folder / "out"),
-        "portable path": partial(ours, folder / "portable", "--unconfined", BUQUAN_PORTABLE="1"),
+        "portable path": partial(ours, folder / "portable", "--unconfined", portable="1"),
         "`nbgrader autograde`": nbgrader.mark,
         "`otter run`, on all cores": partial(otter.mark, sample),
     }
@@ -141,7 +142,7 @@ def fairness(folder: Path, options: argparse.Namespace) -> None:
     logistic, _, boston = SOLUTIONS
     cases = {
         "A wrong sign in the sigmoid": classroom.broken(logistic, "sigmoid", "result = 1 / (1 + np.exp(wx))"),
-        "The sigmoid left blank": classroom.broken(logistic, "sigmoid", classroom.STUB),
+        "The sigmoid left blank": classroom.broken(logistic, "sigmoid", STUB),
         "A full-width bracket in the sigmoid": classroom.broken(logistic, "sigmoid", classroom.DAMAGE[0]),
         "An endless loop in the sigmoid": classroom.broken(logistic, "sigmoid", "while True: pass"),
         "An unused import that is not installed": RIGHT[0]._replace(

@@ -74,7 +74,7 @@ def code_cells(text: str) -> list[str]:
 def notebook(cells: list[dict[str, object]]) -> str:
     book = {"nbformat": 4, "nbformat_minor": 5}
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    plain = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    plain: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     numbered = [plain | {"id": f"c{number}"} | cell for number, cell in enumerate(cells)]
     return json.dumps(book | {"cells": numbered, "metadata": {"kernelspec": kernel}})
 

@@ -19,11 +19,16 @@ def kit(tmp_path):
 @pytest.fixture
 def page():
     """A tab of the system's Chromium, Chrome or Edge."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Error, sync_playwright
 
-    names = [os.environ.get("BUQUAN_BROWSER", "chromium"), "chromium-browser", "google-chrome", "chrome", "msedge"]
-    browser = next(filter(None, map(shutil.which, names)), None)
-    if not browser:
-        pytest.skip("needs Chromium on PATH, or BUQUAN_BROWSER")
+    names = [os.environ.get("BUQUAN_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=browser).new_page()
+        try:
+            usual = "msedge" if os.name == "nt" else "chrome"
+            browser = playwright.chromium.launch(**{"executable_path": path} if path else {"channel": usual})
+        except Error:
+            if path:
+                raise
+            pytest.skip("needs Chromium, Chrome or Edge; BUQUAN_BROWSER can name one")
+        yield browser.new_page()

@@ -76,6 +76,7 @@ def test_honest_code_still_works_and_greedy_code_is_stopped(kit, tmp_path):
         "memory": "import mmap; m = mmap.mmap(-1, 2**30)\nfor n in range(0, 2**30, 4096): m[n] = 1",
         "file": "open('a', 'wb').write(bytes(20 * 2**20))",
         "files": "for n in range(2000): open(str(n), 'w').close()",
+        "depth": "for _ in range(1500): os.mkdir('d'); os.chdir('d')",
         "forger": "for fd in range(3, 20):\n    try: os.write(fd, b'{\"values\": 1}\\n')\n    except OSError: pass",
     }
     assert sigmoid_passes(kit, tmp_path, honest | greedy) == set(honest)

@@ -126,6 +126,8 @@ FULL_MARKS = {
     "a wrapped function": bare("np.exp(-z))", "math.exp(-z))\nimport math\nsigmoid = np.vectorize(sigmoid)"),
     "an imported function": bare(FUNCTIONS[0], "from scipy.special import expit as sigmoid\n"),
     "an answer below the skeleton": skeleton() + BARE,
+    "names reused in comprehensions": bare("np.exp(-z)", "[e for _ in [e for e in [0]]][0] ** -z")
+    + "from math import e\nslow = sum(1 for _ in iter(int, 1))\nshown = [e for e in slow]\n",
     "postponed annotations": "from __future__ import annotations\n" + bare("sigmoid(z)", "sigmoid(z: Unknown)"),
     "a flood of output that ends": sigmoid_as("print('x' * 100_000)\n" + SIGMOID),
     "figures drawn during descent": bare(

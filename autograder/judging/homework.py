@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from autograder.kit import HOMEWORKS, PACKAGE
 from autograder.language import Text, UserError
 from autograder.reading.blanks import simple_statements
+from autograder.reading.statements import parse
 from autograder.running.limits import SECONDS
 from autograder.running.probes import Inputs, Probe, StandIn, returned
 
@@ -141,7 +142,7 @@ class Homework:
 
     @functools.cached_property
     def functions(self) -> dict[str, ast.FunctionDef]:
-        return {node.name: node for node in ast.parse(self.skeleton).body if isinstance(node, ast.FunctionDef)}
+        return {node.name: node for node in parse(self.skeleton).body if isinstance(node, ast.FunctionDef)}
 
     @functools.cache  # noqa: B019 - homeworks live as long as the process
     def given(self, function: str) -> frozenset[str]:

@@ -80,7 +80,9 @@ def _confined(waived: bool) -> bool:
         raise UserError(f"{risk}如果接受这些风险，请加上 --unconfined。", f"{risk} To accept that, add --unconfined.")
     print(risk, tr("仍要继续吗？[y/N] ", "Go on? [y/N] "), sep="\n", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
-        raise UserError("没有打分。", "Nothing was marked.")
+        raise UserError(
+            "没有打分。加上 --unconfined 可以跳过询问。", "Nothing was marked. --unconfined goes on unasked."
+        )
     return False
 
 

@@ -7,9 +7,10 @@ import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from autograder.reading.statements import Statement
+from autograder.reading.statements import Statement, parse
 
 _SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
+_COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp
 
 
 @dataclass
@@ -44,7 +45,10 @@ def root(node: ast.expr) -> str:
 @functools.lru_cache(maxsize=512)  # a class's files share most of their statements
 def _analyse(code: str) -> Names:
     found = Names()
-    module, table = ast.parse(code, "<student>"), symtable.symtable(code, "<student>", "exec")
+    module = parse(code)
+    if any(isinstance(node, _COMPREHENSIONS) for node in ast.walk(module)):
+        code = ast.unparse(_AsGenerators().visit(module))
+    table = symtable.symtable(code, "<student>", "exec")
     for symbol in table.get_symbols():
         if symbol.is_assigned() or symbol.is_imported():
             found.binds.add(symbol.get_name())
@@ -74,6 +78,17 @@ def _analyse(code: str) -> Names:
             case ast.ImportFrom(module=str(origin), names=aliases, level=0):
                 found.imports.update([origin, *(f"{origin}.{alias.name}" for alias in aliases)])
     return found
+
+
+class _AsGenerators(ast.NodeTransformer):
+    """From Python 3.12, symtable mixes a comprehension's variables, but not a generator's, into the outer scope."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node, _COMPREHENSIONS):
+            return node
+        element = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+        return ast.GeneratorExp(element, node.generators)
 
 
 def _at_top_level(module: ast.Module) -> Iterator[ast.AST]:

@@ -3,6 +3,7 @@
 import ast
 import bisect
 import re
+import threading
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)")
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
 _PARSES_PER_CHARACTER = 20  # bounds the search for the end of a bracket or string that has none
+_one_at_a_time = threading.Lock()  # Python 3.11 raises SystemError if two threads build a tree at once
 
 warnings.filterwarnings("ignore", module="<student>")  # "D:\data" is the student's business
 
@@ -29,6 +31,11 @@ class Statement:
             return self.node.name if isinstance(self.node, ast.FunctionDef | ast.ClassDef) else None
         match = _DEFINITION.match(re.sub(r"\A(@.*\n\s*)+", "", self.code))
         return match[1] if match else None
+
+
+def parse(code: str) -> ast.Module:
+    with _one_at_a_time:
+        return ast.parse(code, "<student>")
 
 
 def syntax_error(code: str) -> SyntaxError | None:
@@ -58,7 +65,7 @@ def split(text: str) -> list[Statement]:
 
 def _parse(code: str) -> ast.Module | SyntaxError:
     try:
-        module = ast.parse(code, "<student>")
+        module = parse(code)
         compile(module, "<student>", "exec", dont_inherit=True)  # `return` outside a function shows only here
     except SyntaxError as error:
         return error

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Self
 
-from autograder.running import environment
+from autograder.running import environment, scratch
 
 
 @dataclass(eq=False)
@@ -51,7 +50,7 @@ class Launcher:
         self.closing.set()
         for spare in self._spares.values():
             spare.end(None)
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        scratch.remove(self.scratch)
 
     def __enter__(self) -> Self:
         return self
@@ -79,12 +78,15 @@ class Launcher:
         def end(pid: int | None) -> None:
             import psutil
 
+            family = []
             with contextlib.suppress(psutil.Error):
-                for child in psutil.Process(process.pid).children(recursive=True):
-                    with contextlib.suppress(psutil.Error):
-                        child.kill()
+                family = psutil.Process(process.pid).children(recursive=True)
+            for child in family:
+                with contextlib.suppress(psutil.Error):
+                    child.kill()
             process.kill()
             process.wait()
+            psutil.wait_procs(family, timeout=1)  # in a Windows venv, the real interpreter is among them
 
         return Connection(process.stdin, process.stdout, libraries, end)
 

@@ -1,10 +1,11 @@
 """What one request to a worker may use, measured from outside it."""
 
-import os
 import time
 from pathlib import Path
 
 import psutil
+
+from autograder.running.scratch import exceeds
 
 SECONDS = 5.0
 IMPORT_SECONDS = 180.0
@@ -39,22 +40,4 @@ class Meter:
             return "memory"
         if self._process.num_threads() > THREADS:
             return "threads"
-        return "disk" if _overfull(self._scratch) else None
-
-
-def _overfull(scratch: Path) -> bool:
-    folders, count, size = [str(scratch)], 0, 0
-    for folder in folders:
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    count, size = count + 1, size + entry.stat(follow_symlinks=False).st_size
-                    if count > FILES or size > DISK_MB * 2**20:
-                        return True
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        except FileNotFoundError:
-            continue
-        except OSError:  # a folder that is unreadable, or nested too deeply to name, could hide anything
-            return True
-    return False
+        return "disk" if exceeds(self._scratch, FILES, DISK_MB * 2**20) else None

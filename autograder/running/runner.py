@@ -3,7 +3,6 @@
 import contextlib
 import json
 import queue
-import shutil
 import tempfile
 import threading
 import time
@@ -15,7 +14,7 @@ from typing import Any, Self
 import psutil
 
 from autograder.language import UserError, tr
-from autograder.running import limits, values
+from autograder.running import limits, scratch, values
 from autograder.running.launcher import Launcher
 
 MAX_REPLY_BYTES = 16 * 2**20
@@ -142,8 +141,7 @@ class _Worker:
 
     def end(self) -> None:
         self._connection.end(self._process.pid if self._process else None)
-        with contextlib.suppress(RecursionError):
-            shutil.rmtree(self._scratch, ignore_errors=True)
+        scratch.remove(self._scratch)
 
     def _exchange(self, message: dict[str, Any] | None, meter: limits.Meter | None = None) -> Any:
         """The pipes are used from a thread: either can block, and Windows cannot wait on one with a timeout."""
@@ -156,6 +154,8 @@ class _Worker:
                     self._connection.requests.flush()
                 lines.put(self._connection.replies.readline(MAX_REPLY_BYTES))
             except OSError:
+                with contextlib.suppress(OSError):  # or Python complains of the unsent bytes when it collects them
+                    self._connection.requests.close()
                 lines.put(b"")
 
         threading.Thread(target=talk, daemon=True).start()

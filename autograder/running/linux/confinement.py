@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import functools
+import itertools
 import os
 import resource
 import site
@@ -95,11 +96,11 @@ def _system_calls() -> Any:
     from seccompy import ArgCmp, CmpOp, Filter
 
     calls = Filter(default=0x50000 | errno.EPERM)  # SECCOMP_RET_ERRNO
-    # Before Linux 6.2, Landlock does not stop a file that is opened for reading from being truncated.
-    for name, flags in (("open", 1), ("openat", 2)):
+    # Before Linux 6.2, Landlock does not stop a file from being truncated by an open that asks for no right to write.
+    for (name, flags), mode in itertools.product([("open", 1), ("openat", 2)], [os.O_RDONLY, os.O_ACCMODE]):
+        truncates = ArgCmp(flags, CmpOp.MASKED_EQ, os.O_TRUNC | mode, mask=os.O_TRUNC | os.O_ACCMODE)
         with contextlib.suppress(ValueError):
-            mask = os.O_TRUNC | os.O_ACCMODE
-            calls.errno(name, errno.EACCES, args=[ArgCmp(flags, CmpOp.MASKED_EQ, os.O_TRUNC, mask=mask)])
+            calls.errno(name, errno.EACCES, args=[truncates])
     for name in _CALLS.split():
         with contextlib.suppress(ValueError):  # ARM lacks the older calls
             calls.allow(name)

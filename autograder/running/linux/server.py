@@ -7,14 +7,13 @@ TensorFlow operation: forks made after one hang.
 import contextlib
 import json
 import os
-import shutil
 import signal
 import socket
 import sys
 from pathlib import Path
 from typing import NoReturn
 
-from autograder.running import worker
+from autograder.running import scratch, worker
 from autograder.running.linux import confinement
 
 
@@ -37,7 +36,7 @@ def serve(control: socket.socket, confined: bool) -> None:
     for pid in children:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(pid, signal.SIGKILL)
-    shutil.rmtree(Path.cwd(), ignore_errors=True)
+    scratch.remove(Path.cwd())
 
 
 def _work(channel: socket.socket, confined: bool) -> NoReturn:
