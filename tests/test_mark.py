@@ -61,6 +61,7 @@ LAYOUTS = {
             f"source/{LOGISTIC}/a.py": RIGHT,
             f"submitted/2021_li/{LOGISTIC}/a.ipynb": notebook(WRONG),
             f"submitted/2021_li/{LOGISTIC}/timestamp.txt": "2027",
+            "submitted/2021_li/ps1/a.ipynb": notebook("1"),
             f"submitted/bob/{LOGISTIC}/a.py": RIGHT,
             f"submitted/bob/{LOGISTIC}/.ipynb_checkpoints/a-checkpoint.ipynb": notebook(WRONG),
         },
@@ -70,6 +71,7 @@ LAYOUTS = {
         {
             "smithbob_101_900_hw.py": RIGHT,
             "smithbob_101_950_hw-1.py": WRONG,
+            "smithbob_101_960_hw-2.py": solution(LINE),
             "张三_LATE_102_901_作业.zip": zipped({"a.py": RIGHT}),
         },
         {"101": ("smithbob", "65", True), "102": ("张三", "100", False)},
@@ -110,6 +112,34 @@ LAYOUTS = {
         {"1班/2021001-张三/a.py": RIGHT, "1班/2021002-李四/a.py": WRONG, "2班/2021003-王五/a.py": RIGHT},
         {"2021001": ("张三", "100", False), "2021002": ("李四", "65", False), "2021003": ("王五", "100", False)},
     ),
+    "numbered sections": (
+        {
+            "计科2101-作业1(附件).zip": zipped({"2021001-张三.zip": zipped({"a.py": RIGHT}), "2021002-李四.py": WRONG}),
+            "软件2102/hw_1_2021003_王五.py": RIGHT,
+            "补交/计算机-2021004-周八_20270301.py": WRONG,
+            "补交/2021002李四重交.py": RIGHT,
+        },
+        {
+            "2021001": ("张三", "100", False),
+            "2021002": ("李四", "100", True),
+            "2021003": ("王五", "100", False),
+            "2021004": ("周八", "65", False),
+        },
+    ),
+    "sections without numbers": (
+        {
+            "week1/1班/张三.py": RIGHT,
+            "week1/1班/李四.py": RIGHT,
+            "week1/Section B/张三/a.py": WRONG,
+            f"week1/{LOGISTIC}.py": RIGHT,
+        },
+        {
+            "张三-1班": ("", "100", True),
+            "张三-Section B": ("", "65", True),
+            "李四": ("", "100", False),
+            f"{LOGISTIC}.py": ("", "100", True),
+        },
+    ),
     "folders": (
         {"student_001/a.py": RIGHT, "Bob/a.py": WRONG, "2021-007/a.py": RIGHT},
         {"student_001": ("", "100", False), "Bob": ("", "65", False), "2021-007": ("", "100", False)},
@@ -136,8 +166,9 @@ def test_nobody_is_dropped_or_silently_zeroed(tmp_path):
     cases = {
         "handout.zip": (zipped(whole), "65", ""),
         "checkout.zip": (zipped({f"solution/{LOGISTIC}.py": RIGHT, f"assignment/{LOGISTIC}.py": skeleton()}), "0", ""),
-        "escape.zip": (zipped({"../../escaped.py": RIGHT, f"{tmp_path}/escaped.py": RIGHT}), "100", ""),
+        "escape.zip": (zipped({"../../escaped.py": RIGHT, f"{tmp_path}/escaped.py": RIGHT}), "100", "a copy"),
         "two.zip": (zipped({"old.py": WRONG, "new.py": RIGHT, "blank.py": skeleton()}), "100", "several candidate"),
+        "aside.zip": (zipped({f"{LOGISTIC}.py": skeleton(), "answer.docx": "x"}), "0", "answer.docx"),
         "damaged.zip": (zipped({"a.py": RIGHT})[:-30], "", "cannot be read"),
         "packed.rar": (b"Rar!", "", "only .zip"),
         "word.docx": (b"x", "", "not a .py"),

@@ -77,8 +77,39 @@ def fill(tmp_path, files, roster, *options, **run_options):
             [],
             [6.5],
         ),
+        (
+            CHINESE,
+            "学号,姓名,期中,期中满分,成绩\n00123,张三,41,50,{}\n2021002,李四,7,50,{}\n平均,,24,50,\n",
+            "gbk",
+            [],
+            [100, 65],
+        ),
+        (
+            CHINESE,
+            "学号,姓名,平时,\n,,HW 1.1,HW 11\n00123,张三,1,{}\n2021002,李四,2,{}\n",
+            "gbk",
+            ["--column", "HW 11"],
+            [100, 65],
+        ),
+        (
+            {"2021002_Ann_Lee.py": RIGHT, "Di Wu_17_assignsubmission_file/a.py": WRONG},
+            "ID number,Last name,First name,Grade\n2021001,Lee,Ann,\n2021002,Smith,Bob,\n2021003,Wu,Di,{}\n",
+            "utf-8",
+            [],
+            [65],
+        ),
     ],
-    ids=["class list", "names only", "chosen column", "canvas", "moodle in chinese", "moodle"],
+    ids=[
+        "class list",
+        "names only",
+        "chosen column",
+        "canvas",
+        "moodle in chinese",
+        "moodle",
+        "a maximum",
+        "two headers",
+        "split names",
+    ],
 )
 def test_a_csv_roster_changes_only_where_the_marks_go(tmp_path, files, roster, encoding, options, marks):
     fill(tmp_path, files, write(tmp_path / "名单.csv", roster.replace("{}", "").encode(encoding)), *options)
@@ -117,6 +148,19 @@ def test_a_mistyped_id_never_takes_a_classmates_line(tmp_path):
         "utf-8"
     ) == "学号,姓名,成绩\n1001,张三,\n1002,李四,\n1003,王五,65\n"
     assert "Not filled in" in rows["1002"]["note"] and "by name" in rows["1030"]["note"]
+
+
+def test_a_column_of_formulas_is_not_empty(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["学号", "姓名", "总分"], ["00123", "张三", '=IF(1, "", 0)']]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    fill(tmp_path, CHINESE, tmp_path / "a.xlsx")
+    assert list(openpyxl.load_workbook(tmp_path / "out/a_marked.xlsx").active.values)[1][2:] == (
+        '=IF(1, "", 0)',
+        100,
+        100,
+    )
 
 
 def test_another_classs_roster_is_refused_and_the_marks_are_kept(tmp_path):

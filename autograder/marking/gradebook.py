@@ -1,6 +1,7 @@
 """Writing marks into an nbgrader course's gradebook, as automatic scores: a manual grade still overrides them."""
 
 import contextlib
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -45,5 +46,7 @@ class Gradebook:
         from nbgrader import api
 
         course = directories(self._course)
-        with contextlib.chdir(self._course), api.Gradebook(course.db_url, course.course_id or "default_course") as book:
+        quiet = warnings.catch_warnings(action="ignore")  # SQLAlchemy's, about nbgrader's own tables
+        id = course.course_id or "default_course"
+        with quiet, contextlib.chdir(self._course), api.Gradebook(course.db_url, id) as book:
             yield book

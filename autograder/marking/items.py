@@ -29,16 +29,17 @@ class Item:
     inside: Callable[[], list["Item"]] | None = None
     open: Callable[[], IO[bytes]] | None = None
     on_disk: bool = False
+    series: str = ""  # shared by successive uploads of one file
 
     @property
     def is_zip(self) -> bool:
         return bool(self.open) and self.name.lower().endswith(".zip")
 
-    def read(self, limit: int = -1) -> bytes:
+    def read(self) -> bytes:
         """No more than the stated size, whatever the entry really unpacks to."""
         assert self.open
         with _readable(self.name), self.open() as file:
-            left, chunks = self.size if limit < 0 else limit, []
+            left, chunks = self.size, []
             while left > 0 and (chunk := file.read(min(left, MB))):
                 chunks.append(chunk)
                 left -= len(chunk)

@@ -9,6 +9,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from typing import Any
 
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -26,7 +27,7 @@ from autograder.marking.students import Student, find_students
 from autograder.marking.submission import gather
 from autograder.reporting import pages, terminal
 from autograder.running.launcher import Launcher, can_confine, open_launcher
-from autograder.running.runner import Runner
+from autograder.running.runner import Cancelled, Runner
 
 
 def command(
@@ -80,9 +81,7 @@ def _confined(waived: bool) -> bool:
         raise UserError(f"{risk}如果接受这些风险，请加上 --unconfined。", f"{risk} To accept that, add --unconfined.")
     print(risk, tr("仍要继续吗？[y/N] ", "Go on? [y/N] "), sep="\n", end="", flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes", "是"):
-        raise UserError(
-            "没有打分。加上 --unconfined 可以跳过询问。", "Nothing was marked. --unconfined goes on unasked."
-        )
+        raise UserError("没有打分。--unconfined 可跳过询问。", "Nothing was marked. --unconfined goes on unasked.")
     return False
 
 
@@ -104,13 +103,24 @@ class _Marking:
         bar = Progress(*columns, console=terminal.console(stderr=True), disable=not sys.stderr.isatty())
         with ThreadPoolExecutor(cores) as pool, bar:
             try:
-                futures = [pool.submit(self._row, student) for student in self._students]
+                futures = [pool.submit(self._row_or_note, student) for student in self._students]
                 for future in bar.track(as_completed(futures), len(futures), description=tr("打分", "Marking")):
                     self.fresh += future.result()[1]
             finally:
                 self._launcher.closing.set()  # after Ctrl-C, each thread ends its worker
                 pool.shutdown(cancel_futures=True)
         return [future.result()[0] for future in futures]
+
+    def _row_or_note(self, student: Student) -> tuple[Row, bool]:
+        """A fault that one submission provokes in the grader must not cost the class its marks."""
+        try:
+            return self._row(student)
+        except (Cancelled, UserError):
+            raise
+        except Exception as error:
+            note = tr(f"打分程序出错，没有打分：{error!r}", f"Not marked: the grader failed with {error!r}")
+            unchecked: dict[str, list[Any]] = {homework.name: [] for homework in self._solutions}
+            return Row(student.id, student.name, [*student.notes, note], unchecked, label=student.label), True
 
     def _row(self, student: Student) -> tuple[Row, bool]:
         """The student's marks, and whether they had to be worked out."""
@@ -133,7 +143,7 @@ class _Marking:
             checked = all(homework.score is not None for homework in report.homeworks)
             known = {"key": key if checked else None, "notes": report.problems, "tasks": tasks}
             kit.write(saved, json.dumps(known))
-        return Row(student.id, student.name, student.notes + known["notes"], known["tasks"], stem), fresh
+        return Row(student.id, student.name, student.notes + known["notes"], known["tasks"], stem, student.label), fresh
 
     def _references(self, homework: Homework) -> References:
         with self._recording:

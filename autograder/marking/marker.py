@@ -46,7 +46,9 @@ def mark_student(
                 )
             )
     if missing := ", ".join(homework.name for homework in wanted if homework not in versions):
-        report.problems += [tr(f"没有找到：{missing}。", f"No file for: {missing}."), *submission.passed_over[:3]]
+        report.problems.append(tr(f"没有找到：{missing}。", f"No file for: {missing}."))
+    if missing or any(result.score == 0 for result in report.homeworks):
+        report.problems += submission.passed_over[:3]
     report.problems += [result.tasks[-1].message for result in report.homeworks if result.score is None]
     return report
 

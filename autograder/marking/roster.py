@@ -21,11 +21,31 @@ Changes = dict[tuple[int, int], Cell]
 
 class Roster:
     def __init__(self, path: Path, column: str | None) -> None:
-        self._path, self._table, self._column = path, read_table(path), column
-        if column and not any(key(cell) == key(column) for row in self._table.rows[:20] for cell in row):
+        self._path, self._table = path, read_table(path)
+        self._book = None
+        if self._table.format == "xlsx":  # again, with its formulas and formats this time
+            import openpyxl
+
+            self._book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), rich_text=True)
+        self._chosen = self._find(column) if column else None
+
+    def _find(self, header: str) -> int:
+        top = [(n, cell) for row in self._table.rows[:20] for n, cell in enumerate(row)]
+        exact = {n for n, cell in top if text(cell) == header.strip()}
+        found = exact or {n for n, cell in top if key(_without_id(text(cell))) == key(header)}
+        if len(found) != 1:
             raise UserError(
-                f"{path.name} 里没有表头为“{column}”的列。", f'{path.name} has no column headed "{column}".'
+                f"{self._path.name} 里表头为“{header}”的列有 {len(found)} 个，应该恰好有一个。",
+                f'{self._path.name} has {len(found)} columns headed "{header}". It needs exactly one.',
             )
+        return found.pop()
+
+    def _is_empty(self, layout: Layout, column: int) -> bool:
+        """A formula is something, even if it shows nothing."""
+        if self._book:
+            sheet = self._book.worksheets[self._table.sheet]
+            return all(sheet.cell(line + 1, column + 1).value in (None, "") for line in layout.lines)
+        return not any(text(layout.cell(line, column)) for line in layout.lines)
 
     def fill(self, rows: Sequence[Row], wanted: Sequence[Homework], out: Path) -> list[Row]:
         """Write the copy, add a note to each row that could not be placed, and return those who did not submit."""
@@ -49,7 +69,7 @@ class Roster:
                     changes[line, column] = round(score * most / full, 2)
         print(printable(str(self._write(changes, out))))
         note = tr("没有提交。", "No submission.")
-        absent = [Row(*layout.student(line), [note]) for line in layout.lines if line not in placed]
+        absent = [Row(*layout.student(line), [note]) for line in layout.lines if line not in layout.submitted]
         if absent:
             names = ", ".join(f"{row.id} {row.name}".strip() for row in absent)
             print(printable(tr(f"{len(absent)} 位同学没有提交：{names}", f"Did not submit ({len(absent)}): {names}")))
@@ -59,18 +79,17 @@ class Roster:
     def _columns(self, layout: Layout, wanted: Sequence[Homework], changes: Changes) -> dict[str, int]:
         """By homework, and "" for the total: the columns that the list has for them, or else new ones."""
         headers = [text(cell) for cell in layout.rows[layout.header]] if layout.header >= 0 else []
-        if self._column:
-            named = [n for n, header in enumerate(headers) if key(header) == key(self._column)]
-            if not named or named[0] in (layout.id_column, layout.name_column):
-                raise UserError(f"不能把分数填入“{self._column}”。", f'The marks cannot go into "{self._column}".')
-            return {"": named[0]}
-        plain = [key(re.sub(r"\(\d+\)$", "", header)) for header in headers]  # Canvas adds the assignment's id
+        if self._chosen is not None:
+            if self._chosen in (layout.id_column, layout.name_column):
+                raise UserError("--column 指的是学号或姓名所在的列。", "--column names the column of ids or of names.")
+            return {"": self._chosen}
+        plain = [key(_without_id(header)) for header in headers]
         columns = {h.name: plain.index(k) for h in wanted for k in map(key, [*h.title, h.name]) if k in plain}
-        empty = [n for n in range(len(headers)) if not any(text(layout.cell(line, n)) for line in layout.lines)]
+        empty = [n for n in range(len(headers)) if self._is_empty(layout, n)]
         for fitting in (
             [n for n in range(len(headers)) if self._moodle_maximum(layout, n)],
             [n for n in empty if plain[n] in _GRADE_HEADERS],
-            [n for n in empty if re.search(r"\(\d+\)$", headers[n]) and not columns],
+            [n for n in empty if _without_id(headers[n]) != headers[n] and not columns],
         ):
             if len(fitting) == 1 and fitting[0] not in columns.values():
                 return columns | {"": fitting[0]}
@@ -91,6 +110,8 @@ class Roster:
         return _number(stated[0]) if stated else self._moodle_maximum(layout, column)
 
     def _moodle_maximum(self, layout: Layout, column: int) -> float | None:
+        if not all(re.fullmatch(r"\D{3,}\d+", layout.student(line)[0]) for line in layout.lines):
+            return None  # a Moodle worksheet calls each student "Participant 17"
         beside = {text(layout.cell(line, column + 1)) for line in layout.lines}
         is_maximum = _MAXIMUM_HEADERS.search(text(layout.cell(layout.header, column + 1)))
         return _number(beside.pop()) if is_maximum and len(beside) == 1 else None
@@ -111,8 +132,7 @@ class Roster:
             return path
         import openpyxl
 
-        if table.format == "xlsx":
-            book = openpyxl.load_workbook(io.BytesIO(self._path.read_bytes()), rich_text=True)
+        if book := self._book:
             sheet = book.worksheets[table.sheet]
         else:  # no maintained library writes .xls, so its values go into an .xlsx
             book = openpyxl.Workbook()
@@ -133,6 +153,11 @@ class Roster:
         book.save(packed)
         kit.write(path, packed.getvalue())
         return path
+
+
+def _without_id(header: str) -> str:
+    """Canvas adds the assignment's id to its name."""
+    return re.sub(r" \(\d+\)$", "", header)
 
 
 def _number(cell: Cell) -> float | None:

@@ -24,6 +24,7 @@ class Row:
     notes: list[str] = field(default_factory=list)
     tasks: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by homework, a few fields of each task
     feedback: str = ""  # the stem of its files
+    label: str = ""  # all that the submitted files were called
 
     def score(self, homework: str) -> int | None:
         """None where there was nothing to mark, or no way to: that is not a zero."""

@@ -31,7 +31,8 @@ class _Refused(UserError):
 class Submission:
     code: list[tuple[PurePosixPath, bytes]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)  # worth saying only if a homework is missing
+    passed_over: list[str] = field(default_factory=list)  # worth saying only if a homework is missing or gets nothing
+    _series: dict[str, str] = field(default_factory=dict)
     _entries: int = 0
     _bytes: int = 0
 
@@ -43,15 +44,31 @@ class Submission:
         """For each wanted homework, the files that could be the student's answer to it."""
         found: dict[Homework, list[Program]] = defaultdict(list)
         for path, content in self.code:
-            if "solution" in path.parts[:-1] and any("assignment" in other.parts for other, _ in self.code):
-                continue  # a zipped checkout: the student's work is in assignment/
+            beside_skeletons = any("assignment" in other.parts for other, _ in self.code)
+            if beside_skeletons and ("solution" in path.parts[:-1] or path.name in ("grade.py", "requirements.txt")):
+                continue  # a zipped handout or checkout: the student's work is in assignment/
             beside = {other.name: code for other, code in self.code if other.parent == path.parent}
             try:
                 program = load(str(path), content, beside)
                 found[recognise(program)].append(program)
             except UserError as problem:
                 (self.notes if by_name(path.name) in wanted else self.passed_over).append(str(problem))
-        return {homework: attempted(homework, found[homework]) for homework in wanted if found[homework]}
+        return {homework: self._counted(homework, found[homework]) for homework in wanted if found[homework]}
+
+    def _counted(self, homework: Homework, programs: list[Program]) -> list[Program]:
+        uploads = {program: PurePosixPath(program.source.name).parts[0] for program in programs}
+        latest = {self._series.get(upload, upload): upload for upload in uploads.values()}
+        counted = attempted(homework, [program for program in programs if uploads[program] in latest.values()])
+        left = [p.source.name for p in programs if p not in counted]
+        if any(not by_name(name) or PurePosixPath(name).parts[0] in self._series for name in left):
+            names = ", ".join(left[:5])
+            self.notes.append(
+                tr(
+                    f"没有采用（重复、空白或较早的上传）：{names}。",
+                    f"Not used, as a copy, a blank or an earlier upload: {names}.",
+                )
+            )
+        return counted
 
     def _add(self, items: list[Item], folder: PurePosixPath, zips: int) -> None:
         self._entries += len(items)
@@ -96,7 +113,7 @@ class Submission:
 
 
 def gather(items: list[Item]) -> Submission:
-    submission = Submission()
+    submission = Submission(_series={item.name: item.series for item in items if item.series})
     try:
         submission._add(items, PurePosixPath(), zips=0)
     except _Refused as refusal:
