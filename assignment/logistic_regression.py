@@ -264,7 +264,8 @@ def main(
         "visualization_norm.png": lambda: plotData(X[:, 1:], y, scaled=True),
         f"Training {steps} times.png": lambda: plotDecisionBoundary(X, y, w, steps),
     }.items():
-        figure = draw() or plt.gcf()
+        drawn: object = draw()
+        figure = drawn if isinstance(drawn, Figure) else plt.gcf()
         figure.legend(loc="outside upper center", ncols=3)
         lesson.save(figure, out, name)
     plotTraining(X, y, weights, out)

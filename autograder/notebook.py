@@ -1,4 +1,4 @@
-"""What a released notebook calls. Its test cells grade the cells run so far, just as grade.py grades a file."""
+"""What a released notebook calls. Its test cells grade its code just as grade.py grades a file."""
 
 import atexit
 import functools
@@ -10,8 +10,10 @@ from autograder import kit, language, lesson
 from autograder.judging import references
 from autograder.judging.homework import homeworks
 from autograder.judging.judge import Judge, confirmed
+from autograder.judging.recognise import load
 from autograder.judging.report import Status
-from autograder.language import tr
+from autograder.language import UserError, tr
+from autograder.reading.files import read_bytes
 from autograder.reading.program import Program
 from autograder.reading.source import from_cells
 from autograder.reading.statements import split
@@ -46,7 +48,7 @@ def start(name: str) -> None:
 def check(name: str, id: str, lang: str, private_cases: bool) -> None:
     """Pass quietly or raise. It writes nothing to stderr and returns nothing: nbgrader reads a score into both."""
     language.current = lang
-    homework, program = homeworks()[name], _cells_so_far()
+    homework, program = homeworks()[name], _program(name)
     with Runner(_launcher()) as runner:
         judge = Judge(homework, program, runner)
         result = judge.result(id)
@@ -58,8 +60,13 @@ def check(name: str, id: str, lang: str, private_cases: bool) -> None:
     print(text)
 
 
-def _cells_so_far() -> Program:
-    """Each under the number that Jupyter shows beside it."""
+def _program(name: str) -> Program:
+    """The submitted file, when autograding; or else the cells run so far, numbered as Jupyter shows them."""
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde" and (submitted := Path(f"{name}.ipynb")).is_file():
+        try:
+            return load(submitted.name, read_bytes(submitted))
+        except UserError as problem:
+            raise NotPassed(problem) from None
     history = {cell: number for number, cell in enumerate(_shell().history_manager.input_hist_raw) if cell}
     cells = sorted((number, cell) for cell, number in history.items())
     if _under_nbgrader():

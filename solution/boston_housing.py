@@ -26,7 +26,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import root_mean_squared_error
 from sklearn.preprocessing import StandardScaler
 
-Split = tuple[tf.Tensor, tf.Tensor]  # 特征 features (m, n)，房价 prices (m, 1)
+Split = tuple[tf.Tensor, tf.Tensor]  # 特征 features (m, 13)，房价 prices (m, 1)
 
 # %% [markdown]
 # ## 1. 数据 The data
@@ -48,8 +48,8 @@ def load_data(without: str = "") -> tuple[list[str], list[Split]]:
     """特征名，以及训练、验证、测试三份数据。The features' names, and the three splits."""
     table = np.genfromtxt(lesson.DATA / "boston_house_prices.csv", delimiter=",", names=True, encoding="utf-8")
     table = table[np.random.default_rng(0).permutation(len(table))]
-    names = [name for name in table.dtype.names or () if name not in ("MEDV", without)]
-    features = np.column_stack([table[name] for name in names])
+    names = [name for name in table.dtype.names or () if name != "MEDV"]
+    features = np.column_stack([table[name] * (name != without) for name in names])  # 去掉 = 清零 left out = zeroed
     x = StandardScaler().fit(features[:300]).transform(features)
     y = table["MEDV"].reshape(-1, 1)
     parts = [slice(0, 300), slice(300, 400), slice(400, None)]

@@ -186,6 +186,7 @@ def private_values(folder):
         return {number for path in paths for number in re.findall(r"\d\.\d{6,}", path.read_text("utf-8"))}
 
     private = numbers((folder / ".buquan").glob("*.json")) - numbers(ROOT.glob("autograder/homeworks/*/reference.json"))
+    private = {number for number in private if len(set(number)) > 5}  # 1.333333 may be anywhere
     assert len(private) > 20
     return {(folder / ".buquan/seed").read_text().strip(), *private}
 

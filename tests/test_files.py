@@ -1,5 +1,7 @@
 """Files as they arrive: each kind costs what it should, and no more."""
 
+import textwrap
+
 import pytest
 from support import (
     BOSTON,
@@ -128,6 +130,26 @@ FULL_MARKS = {
     "an answer below the skeleton": skeleton() + BARE,
     "names reused in comprehensions": bare("np.exp(-z)", "[e for _ in [e for e in [0]]][0] ** -z")
     + "from math import e\nslow = sum(1 for _ in iter(int, 1))\nshown = [e for e in slow]\n",
+    "names reused by the script": bare("-np.mean(", "-1 / len(h) * sum(").replace(
+        "    return theta", "    seen.append(1)\n    return theta"
+    )
+    + "seen = []\nBGD(np.ones((3, 2)), np.ones(3), 1, 0.1)\nsum = 0\nseen = np.array(seen)\n",
+    "axes made at the top": bare("plt.plot(", "axes.plot(") + "figure, axes = plt.subplots()\n",
+    "a figure saved and cleared": BARE + "    plt.axline((9, 9), slope=1); plt.savefig('a.png'); plt.gcf().clear()\n",
+    "the boundary drawn during descent": solution(
+        LOGISTIC, ("    return w\n", "    plotDecisionBoundary(X, y.ravel(), w)\n    return w\n")
+    ),
+    "options from argparse": bare("np.log(h)", "np.log(h + options.eps)")
+    + "import argparse\nparser = argparse.ArgumentParser()\n"
+    + "parser.add_argument('--eps', default=1e-9)\noptions = parser.parse_args()\n",
+    "weights as a list": bare("return theta", "return theta.tolist()"),
+    "a notebook with pylab": notebook(
+        "%pylab inline\n!echo a \\\n  b",
+        "%%writefile a.py\n" + FUNCTIONS[0],
+        "  # BGD\n" + textwrap.indent(FUNCTIONS[1], "  "),
+        *FUNCTIONS[2:],
+        "%pwd\nx = (5\n%len('ab'))",
+    ),
     "postponed annotations": "from __future__ import annotations\n" + bare("sigmoid(z)", "sigmoid(z: Unknown)"),
     "a flood of output that ends": sigmoid_as("print('x' * 100_000)\n" + SIGMOID),
     "figures drawn during descent": bare(
@@ -218,6 +240,34 @@ ONE_TASK = {  # the file, the task, its status and diagnosis, and a part of its 
         "wrong_type",
         "",
     ),
+    "a blank loss that BGD prints": (
+        with_function(LOGISTIC, "loss", f"def loss(X, Y, w):\n    {STUB}").replace(
+            "    return w\n", "    print('%.3f' % loss(X, y, w))\n    return w\n"
+        ),
+        "cross_entropy",
+        "blank",
+        None,
+        "",
+    ),
+    "a broken boundary that BGD draws": (
+        bare("plt.plot(xs, ys)", "plt.plot(xs, yz)").replace(
+            "    return theta", "    plotDecisionBoundary(data, labels, theta)\n    return theta"
+        ),
+        "decision_boundary",
+        "crashed",
+        "name_undefined",
+        "",
+    ),
+    "a name that holds 'square'": (sigmoid_as("result = squared"), "sigmoid", "crashed", "name_undefined", ""),
+    "an answer inside the stub": (
+        sigmoid_as("raise NotImplementedError(np.exp(wx))"),
+        "sigmoid",
+        "crashed",
+        "raise_kept",
+        "",
+    ),
+    "an answer after raise": (sigmoid_as("raise " + SIGMOID), "sigmoid", "crashed", "raise_kept", ""),
+    "square brackets": (sigmoid_as("result = 1 / [1 + np.exp(-wx)]"), "sigmoid", "crashed", "square_brackets", ""),
     "NaN": (sigmoid_as("result = wx * np.nan"), "sigmoid", "wrong", "not_finite", ""),
     "a broken notebook cell": (
         notebook(IMPORTS, FUNCTIONS[0].replace("))", ")"), *FUNCTIONS[1:]),
@@ -260,10 +310,31 @@ def test_what_is_forgiven_gets_a_note(graded):
     assert "plt.show" in graded["matrices, and a script with no guard"]["notes"][0]
 
 
-def test_a_syntax_error_anywhere_blocks_only_training(tmp_path):
-    (homework,) = grade(write(tmp_path / "a.py", BARE + "\nprint 'done'\n"))["homeworks"]
+@pytest.mark.parametrize(
+    ("after", "stray", "diagnosis"),
+    [
+        ("plt.plot(xs, ys)\n", "print 'done'", "syntax_error"),
+        ("import numpy as np\n", " import xlrd", "indentation"),
+        ("np.exp(-z))\n", " print(1)", "indentation"),
+        ("import numpy as np\n", "姓名：张三", "not_a_comment"),
+    ],
+)
+def test_a_syntax_error_elsewhere_blocks_only_training(tmp_path, after, stray, diagnosis):
+    text = bare(after, f"{after}{stray}\n")
+    (homework,) = grade(write(tmp_path / "a.py", text))["homeworks"]
     assert lost(homework) == {"train": "blocked"}
-    assert task(homework, "train")["line"] == BARE.count("\n") + 2
+    train = task(homework, "train")
+    assert (train["line"], train["diagnosis"]) == (text.split("\n").index(stray) + 1, diagnosis)
+
+
+def test_a_librarys_setting_applies_to_its_own_file_only(tmp_path):
+    numpy_style = ("tf.square(error)", "error.T * error")
+    enabled = (
+        "import tensorflow as tf",
+        "import tensorflow as tf\ntf.experimental.numpy.experimental_enable_numpy_behavior()",
+    )
+    files = {1: ("a.py", solution(LINE, numpy_style, enabled)), 2: ("a.py", solution(LINE, numpy_style))}
+    assert [homework["score"] for homework in grade_each(tmp_path, files).values()] == [100, 40]
 
 
 def test_a_module_beside_the_file_can_be_imported(tmp_path):

@@ -67,7 +67,7 @@ def test_json_follows_the_contract(tmp_path):
         "status": "wrong",
         "score": 0,
         "max_score": 15,
-        "message": "sigmoid([-1.7, 0, 2.9])  expected [0.1545 0.5 0.9478]  got [0.8455 0.5 0.05215]",
+        "message": "sigmoid([-1.7, 0, 2.9])\nexpected [0.1545 0.5 0.9478]  got [0.8455 0.5 0.05215]",
         "diagnosis": "sigmoid_exponent_sign",
     }
     grade(path, "--fail-under", "65")

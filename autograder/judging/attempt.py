@@ -8,6 +8,7 @@ from autograder.judging.homework import Homework, Task
 from autograder.judging.references import Reference
 from autograder.reading.names import names
 from autograder.reading.program import Program, Slice
+from autograder.running.probes import placeholder
 from autograder.running.runner import Outcome, Runner
 
 
@@ -46,7 +47,7 @@ class Attempt:
             "without_stubs": without_stubs,
             "stand_ins": {
                 other.function: {
-                    "maker": _address(other.stand_in),
+                    "maker": _address(other.stand_in if other.id in task.uses else placeholder),
                     "parameters": self.parameters(other.function),
                     "recorded": reference.stand_ins.get(other.id, [None] * len(reference.cases)),
                 }

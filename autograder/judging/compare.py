@@ -1,5 +1,6 @@
 """Whether a result is the expected one: None, then type, then shape, then value."""
 
+import contextlib
 from enum import Enum, auto
 from typing import Any
 
@@ -58,6 +59,9 @@ def aligned(got: Any, expected: Any, exact_shape: bool = False) -> Numbers | Fau
             return Fault.COUNT
         parts = [aligned(part, right, exact_shape) for part, right in zip(got, expected, strict=True)]
         return next((part for part in parts if isinstance(part, Fault)), None) or flat(parts)
+    if isinstance(got, list) and isinstance(expected, np.ndarray) and not exact_shape:
+        with contextlib.suppress(TypeError, ValueError):
+            got = np.array(got, dtype=float)  # as from .tolist()
     if not isinstance(got, np.ndarray | int | float):
         return Fault.TYPE
     return flat(got) if _shapes_agree(np.shape(got), np.shape(expected), exact_shape) else Fault.SHAPE

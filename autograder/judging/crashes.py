@@ -50,9 +50,18 @@ _RULES = [
     _Rule("gradient_target", r"Argument `(?:target|sources)`|Passed in object .* expected tf\.Tensor|attribute '_id'",
           "求导时要给出两样东西：算好的损失（一个张量），以及变量的列表。",
           "The tape needs two things: the loss's value, as a tensor, and then a list of the variables."),
+    _Rule("eager_disabled", r"[Ee]ager execution|symbolic tf\.Tensor",
+          "这份作业用 TensorFlow 2 的即时执行。请删掉 disable_eager_execution 等为 TensorFlow 1 写的设置。",
+          "This homework uses TensorFlow 2's eager execution. Remove settings meant for TensorFlow 1."),
+    _Rule("raise_kept", r"exceptions must derive|^NotImplementedError",
+          "答案不能写在 raise 后面。请删掉整行，再把答案赋给注释里说的变量。",
+          "The answer cannot follow `raise`. Delete that line, and assign to the variable that the comment names."),
+    _Rule("square_brackets", r"object is not subscriptable|operand type.*'list'",
+          "公式里的方括号在 Python 里要写成圆括号：[ ] 表示列表或下标。",
+          "A formula's square brackets are round ones in Python, where [ ] makes a list or an index.", line=r"\["),
     _Rule("tape_not_called", r"'type' object does not support the context manager",
           "with 后面的类名少了一对括号。", "The class named after `with` needs a pair of brackets to create it."),
-    _Rule("matrix_shapes", r"matmul: |not aligned|Matrix size-incompatible|In\[\d\].* (?:ndims|is not a matrix)|square",
+    _Rule("matrix_shapes", r"matmul: |not aligned|size-incompatible|In\[\d\].* (?:ndims|is not a matrix)|be square",
           "矩阵乘法要求左边的列数等于右边的行数。写下两边的形状：是少了转置、顺序反了，还是本该逐元素相乘？",
           "A matrix product needs as many columns on the left as rows on the right. Write down both shapes: "
           "is a transpose missing, is the order reversed, or should this be elementwise?"),
@@ -60,7 +69,7 @@ _RULES = [
           "+、-、*、/ 是逐元素运算，两边的形状要对得上。写下两边的形状；注意 * 不是矩阵乘法。",
           "+, -, * and / work element by element, so the shapes must match. Write both down; "
           "and note that * is not the matrix product."),
-    _Rule("mixed_dtypes", r"expected to be a \w+ tensor|Cannot convert .* to EagerTensor of dtype|the same dtype",
+    _Rule("mixed_dtypes", r"expected to be a \w+ tensor|Cannot convert .* to EagerTensor of dtype|same dtype",
           "TensorFlow 不会自动混用整数、float32 和 float64。可以用 tf.cast 统一类型。",
           "TensorFlow does not mix integers, float32 and float64. tf.cast converts between them."),
     _Rule("name_shadowed", r"^UnboundLocalError.*variable '(\w+)'",
@@ -91,7 +100,7 @@ _RULES = [
           "A value used here is None. A function without a return gives None."),
     _Rule("function_not_called", r"operand type.*'(?:function|method|builtin_function_or_method|numpy\.ufunc)'"
                                  r"|'(?:function|method|numpy\.ufunc)' object (?:is not subscriptable|has no)"
-                                 r"|value \(<function",
+                                 r"|<function ",
           "这里用的是函数本身，而不是它的结果。调用函数要写圆括号和参数。",
           "This uses a function itself, not its result. A call needs round brackets, with the arguments inside."),
     _Rule("not_callable", r"object is not callable",

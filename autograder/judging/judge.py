@@ -4,6 +4,7 @@ import ast
 import difflib
 import functools
 import importlib.util
+import re
 from collections.abc import Sequence
 
 from autograder.judging import syntax
@@ -17,6 +18,7 @@ from autograder.language import tr
 from autograder.reading.blanks import MARK, live_stubs, own_lines
 from autograder.reading.program import Program
 from autograder.reading.statements import Statement
+from autograder.running.figures import drawn_lines
 from autograder.running.runner import Outcome, Runner, Unavailable
 
 _LINES_QUOTED = 3
@@ -35,6 +37,7 @@ class Judge:
         self._attempt = Attempt(homework, program, runner)
         self._verdicts: dict[str, Verdict] = {}
         self._outcomes: dict[str, Outcome] = {}
+        self._deciding: set[str] = set()
         self._forgiven: set[str] = set()
 
     def grade(self, pictures: bool = False) -> HomeworkResult:
@@ -74,9 +77,15 @@ class Judge:
         if unwritten := self._unwritten(task):
             return unwritten
         reached = self._attempt.slice(task).reaches
-        used = [self.homework.tasks[id] for id in task.uses]
-        broken = [t for t in used if t.function in reached and self.verdict(t.id).status is not Status.PASSED]
+        self._deciding.add(task.id)  # two functions may call each other
+        others = [t for t in self.homework.tasks.values() if t.function in reached and t.id not in self._deciding]
+        broken = [other for other in others if self.verdict(other.id).status is not Status.PASSED]
+        self._deciding.remove(task.id)
         verdict = self._try(task, broken)
+        # A function may draw its progress, as on the lesson's data it can; other cases need not fit a picture.
+        drawing = [other for other in others if other.probe is drawn_lines and other not in broken]
+        if drawing and verdict.status is Status.CRASHED and self._outcomes.get(task.id, Outcome()).values:
+            verdict = self._try(task, broken + drawing)
         # Two functions may agree with each other and not with the stand-in, say in the order of the arguments.
         runnable = all(self.verdict(t.id).status in (Status.WRONG, Status.CRASHED) for t in broken)
         if broken and runnable and verdict.status in (Status.WRONG, Status.CRASHED):
@@ -95,7 +104,7 @@ class Judge:
         outcome = self._outcomes[task.id] = self._attempt.run(task, reference, replaced)
         self._forgiven.update(outcome.forgiven)
         verdict = weigh(task, reference, outcome, self.program.lines)
-        if outcome.error and outcome.error.type == "NotImplementedError":
+        if outcome.error and outcome.error.type == "NotImplementedError" and self._raises(verdict.line):
             trial = self._attempt.run(task, reference, replaced, without_stubs=True)
             if weigh(task, reference, trial, self.program.lines).status is Status.PASSED:
                 return Verdict(Status.CRASHED, verdict.message, _STUB_LEFT, verdict.line)
@@ -106,6 +115,9 @@ class Judge:
         if outcome.error and outcome.error.type == "NameError" and f"'{MARK}'" in outcome.error.message:
             return self._blank([verdict.line] if verdict.line else [])
         return verdict
+
+    def _raises(self, line: int | None) -> bool:
+        return bool(line and re.search(r"raise\s+NotImplementedError(?!\(.*[(=])", self.program.lines[line - 1]))
 
     def _unwritten(self, task: Task) -> Verdict | None:
         """A missing or untouched function needs no worker, and so no heavy import."""

@@ -11,6 +11,12 @@ from autograder.reading.statements import Statement
 
 _LOOKALIKES = dict(zip("“”‘’。、【】−—–×·÷", "\"\"''.,[]---**/", strict=True)) | {"²": "**2", "←": "=", "ᵀ": ".T"}
 _LEFT_EMPTY = re.compile(rf"[^#]*(?<![=!<>])=[ \t]*(#.*)?|[^#]*[-+*/(,][ \t]*#.*{MARK}.*")
+_RAISE_KEPT = finding("raise_kept", "请把 raise 这个词也删掉。", "Delete the word `raise` too.")
+_PROSE = finding(
+    "not_a_comment",
+    "这一行是文字，不是代码。请在开头加上 #，把它变成注释。",
+    "This line is prose. Put # before it to make it a comment.",
+)
 
 
 def left_blank(statement: Statement) -> bool:
@@ -27,6 +33,9 @@ def explain(statement: Statement) -> tuple[int, str, Finding]:
     error = statement.error
     assert error and error.lineno
     line, column = error.lineno, error.offset or 1
+    text = statement.code.split("\n")[line - statement.line]
+    if re.match(r"\s*([\u4e00-\u9fff]|raise\s+\w+\s*=)", text):
+        return line, f"SyntaxError: {error.msg[:160]}", _RAISE_KEPT if "raise " in text else _PROSE
     if match := re.search(r"invalid (?:non-printable )?character.*U\+([0-9A-F]+)", error.msg):
         character = chr(int(match[1], 16))
         shown = f"{character} (U+{match[1]})" if character.isprintable() else f"U+{match[1]}"

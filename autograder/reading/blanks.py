@@ -1,6 +1,7 @@
 """Telling a blank from an attempt."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 MARK = "请补全"
@@ -8,7 +9,10 @@ STUB = f'raise NotImplementedError("{MARK}")'
 
 
 def is_stub(node: ast.AST) -> bool:
-    return isinstance(node, ast.Raise) and ast.unparse(node).startswith("raise NotImplementedError")
+    """With any message, but not with an answer typed in place of one."""
+    return isinstance(node, ast.Raise) and bool(
+        re.fullmatch(r"raise NotImplementedError(\([^(=]*\))?", ast.unparse(node))
+    )
 
 
 def live_stubs(module: ast.Module) -> list[tuple[str, int]]:

@@ -30,9 +30,9 @@ def names(statement: Statement) -> Names:
         return _analyse(statement.code)
     if statement.defines:
         return Names(binds={statement.defines}, declares={statement.defines})
-    if match := re.match(r"(?:from\s+\S+\s+)?import\s+([^#\n]*)", statement.code):
+    if match := re.match(r"\s*(?:from\s+\S+\s+)?import\s+([^#\n]*)", statement.code):
         return Names(binds=set(re.findall(r"(\w+)\b(?!\s+as\b|\.)", match[1])))
-    return Names(binds=set(re.findall(r"\A(\w+)\s*[=＝]", statement.code)))
+    return Names(binds=set(re.findall(r"\A\s*(\w+)\s*[=＝]", statement.code)))
 
 
 def root(node: ast.expr) -> str:

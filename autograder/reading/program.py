@@ -1,6 +1,8 @@
 """What to run of a student's file: the statements that a function needs, and not the script around them."""
 
 import ast
+import builtins
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -30,6 +32,7 @@ class Program:
         self.definitions = {s.defines: s for s in self.statements if s.defines}  # the last of each name
         self._modules = {name: module for n in self._names.values() for name, module in n.aliases.items()}
         self._declared = {name for n in self._names.values() for name in n.declares}
+        self._script_lines: dict[tuple[str, ...], float] = {}
         self._touching: dict[str, list[Statement]] = defaultdict(list)
         for statement in self.statements:
             for name in self._touched(statement):
@@ -82,12 +85,23 @@ class Program:
                 needed.clear()  # as in Python, the last definition stands
             if name in found.declares or (name in found.binds and self._assigns_function(statement)):
                 is_function = True
-            elif needed and (statement.error or not found.reads.isdisjoint(graded)):
-                continue  # a part of the script that uses the answers, such as a training loop
+            elif (needed or hasattr(builtins, name)) and (statement.error or statement.line >= self._script(graded)):
+                continue  # such as a training loop, or `sum = 0` after it
             elif is_function and name in found.binds:
                 continue  # such as loss = history[-1]
             needed.append(statement)
         return needed
+
+    def _script(self, graded: Collection[str]) -> float:
+        """The line at which the file begins to use the answers. They see the names as they are at that point."""
+        if (key := tuple(graded)) not in self._script_lines:
+            users = set(graded)
+            for statement in self.statements:
+                if not self._names[statement].reads.isdisjoint(users):
+                    if not (statement.defines or self._assigns_function(statement)):
+                        return self._script_lines.setdefault(key, statement.line)
+                    users |= self._names[statement].binds
+        return self._script_lines.setdefault(key, math.inf)
 
     def _assigns_function(self, statement: Statement) -> bool:
         """As `sigmoid = np.vectorize(sigmoid)` does, and `loss = loss(X, y, w)` does not."""

@@ -18,8 +18,10 @@ MAX_CODE_LINES = 10_000
 
 _CODE_NAME = re.compile(r"(?!\.|~\$).*\.(py|pyw|ipynb|txt|(ipynb\.json))", re.IGNORECASE | re.DOTALL)
 _TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
+_PYLAB = re.compile(r"^%pylab.*", re.MULTILINE)
 _MAGIC = re.compile(
-    r"^([ \t]*)(%[a-zA-Z]|![^=]|\?|[\w.]+\?\??[ \t]*$|\w+[ \t]*=[ \t]*[!%]|(pip|conda|cd|ls)[ \t]+[^=( \t]).*",
+    r"^([ \t]*)(%[a-zA-Z]|![^=]|\?|[\w.]+\?\??[ \t]*$|\w+[ \t]*=[ \t]*[!%]|(pip|conda|cd|ls)[ \t]+[^=( \t])"
+    r"(?:.*\\\n)*.*",
     re.MULTILINE,
 )
 _CELL_MAGICS_THAT_RUN_PYTHON = ("time", "capture", "prun")
@@ -106,15 +108,24 @@ def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
 
 
 def _plain_python(cell: str) -> str:
-    if magic := re.match(r"(\s*)%%(\w+).*", cell):
-        if magic[2] not in _CELL_MAGICS_THAT_RUN_PYTHON:
+    if magic := re.match(r"((?:\s|#.*\n)*)%%(\w+)(.*)", cell):
+        if magic[2] not in _CELL_MAGICS_THAT_RUN_PYTHON and not magic[3].rstrip().endswith(".py"):  # %%writefile
             return "\n" * cell.count("\n")
         cell = magic[1] + cell[magic.end() :]
     if syntax_error(cell) is None:
         return cell
-    if re.match(r"\s*(def|import|from) ", cell):  # Jupyter allows a whole cell to be indented
+    if re.match(r"(\s|#.*\n)*(def|import|from) ", cell):  # Jupyter allows a whole cell to be indented
         cell = textwrap.dedent(cell)
-    return _MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", cell))
+    cell = _PYLAB.sub("import numpy as np, matplotlib.pyplot as plt; from pylab import *", _TIMED.sub(r"\1", cell))
+    return _MAGIC.sub(_without_magic, cell)
+
+
+def _without_magic(magic: re.Match[str]) -> str:
+    """Unless it continues an expression, as a line that begins with % may."""
+    above = magic.string[max(magic.start() - 400, 0) : magic.start()].splitlines()[-1:]
+    if magic[2].startswith("%") and any(line.count("(") > line.count(")") and "#" not in line for line in above):
+        return magic[0]
+    return f"{magic[1]}pass" + "\n" * magic[0].count("\n")
 
 
 def _within_limits(source: Source) -> Source:

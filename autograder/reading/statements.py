@@ -110,12 +110,23 @@ def _pieces(lines: list[str]) -> Iterator[tuple[int, int, ast.Module | SyntaxErr
             longer = _parse(code)
             if isinstance(longer, ast.Module):
                 parsed, end = longer, cuts[following]
-        if isinstance(parsed, SyntaxError) and start < (faulty := start + (parsed.lineno or 1) - 1) < end:
-            stray_space = re.match(r"( {1,3}|[\u3000\xa0]+)def\s", lines[faulty])  # it joined two functions
-            if stray_space:
-                parsed, end = _parse("\n".join(lines[start:faulty])), faulty
+        faulty = start + (getattr(parsed, "lineno", None) or 1) - 1
+        if start < faulty < end and _is_stray(lines[faulty], before := _parse("\n".join(lines[start:faulty]))):
+            parsed, end = before, faulty
         yield start, end, parsed
         start = end
+
+
+def _is_stray(line: str, before: ast.Module | SyntaxError) -> bool:
+    """Whether a space at its start has joined a top-level line to the finished statement above it."""
+    if re.match(r"( {1,3}|[\u3000\xa0]+)def\s", line):
+        return True
+    match before:
+        case ast.Module(body=[*_, ast.FunctionDef(body=[*_, ast.Return(col_offset=indent)])]):
+            return len(line) - len(line.lstrip(" ")) in range(1, indent)
+        case ast.Module(body=[*_, last]):
+            return not hasattr(last, "body") and line[:1].isspace()
+    return False
 
 
 def _has_stray_return(code: str) -> bool:

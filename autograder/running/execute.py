@@ -54,6 +54,7 @@ def execute(job: Job, scratch: Path) -> dict[str, Any]:
         (scratch / f"{name}.py").write_bytes(content.encode("latin-1"))
         sys.path_importer_cache.pop(str(scratch), None)
     probe = pkgutil.resolve_name(job["probe"])
+    sys.argv = [path.name]
     threads = threading.active_count()
     output = _Output()
     sys.stdout = io.TextIOWrapper(output, "utf-8", "replace", write_through=True)

@@ -12,6 +12,7 @@ from autograder.running.probes import Inputs, Student, needs
 from autograder.running.values import AnyOf
 
 _figures: list[Any] = []
+_displayed: dict[tuple[Any, Any], None] = {}  # what was shown or saved, in case its figure is cleared afterwards
 forgiven: set[str] = set()  # the inert calls that would have failed
 
 
@@ -31,20 +32,25 @@ def make_inert() -> None:
         _figures.append(figure)
 
     def show(*args: Any, **kwargs: Any) -> None:
+        _displayed.update(_artists())
         if args:
             forgiven.add("show")
 
     def savefig(fname: Any = "", *args: Any, **kwargs: Any) -> None:
+        _displayed.update(_artists())
         if isinstance(fname, str | os.PathLike) and (Path(fname).parent.name or ":" in str(fname)):
             forgiven.add("savefig")
+
+    def pause(*args: Any, **kwargs: Any) -> None:
+        show()
 
     def nothing(*args: Any, **kwargs: Any) -> None:
         pass
 
     inert: dict[Any, dict[str, Any]] = {
         matplotlib: {"use": nothing},
-        plt: {"show": show, "savefig": savefig}
-        | dict.fromkeys(["close", "clf", "pause", "draw", "ion", "waitforbuttonpress", "switch_backend"], nothing),
+        plt: {"show": show, "savefig": savefig, "pause": pause}
+        | dict.fromkeys(["close", "clf", "draw", "ion", "waitforbuttonpress", "switch_backend"], nothing),
         Figure: {"__init__": track, "savefig": staticmethod(savefig)}
         | dict.fromkeys(["show", "clf", "tight_layout", "waitforbuttonpress"], nothing),
     }
@@ -60,33 +66,42 @@ def forget() -> None:
 
         Gcf.destroy_all()
         _figures.clear()
+        _displayed.clear()
 
 
 @needs("matplotlib.pyplot")
 def drawn_lines(student: Student, inputs: Inputs) -> AnyOf:
     """The (slope, intercept) of each straight line that the function draws, on any figure."""
-    forget()
+    before = _artists()
+    _displayed.clear()
     student.call(student.function, **inputs)
-    traces = (trace for figure in _figures for axes in figure.axes for trace in _traces(axes))
+    drawn = {artist: axes for artist, axes in [*_displayed, *_artists()] if (artist, axes) not in before}
+    traces = (trace for artist, axes in drawn.items() for trace in _traces(artist, axes))
     return AnyOf([line for points, joined in traces if (line := _fit(points, joined)) is not None])
 
 
-def _traces(axes: Any) -> Iterator[tuple[Any, bool]]:
+def _artists() -> dict[tuple[Any, Any], None]:
+    """(artist, its axes), in the order of drawing."""
+    every_axes = (axes for figure in _figures for axes in figure.axes)
+    return dict.fromkeys((artist, axes) for axes in every_axes for artist in [*axes.lines, *axes.collections])
+
+
+def _traces(artist: Any, axes: Any) -> Iterator[tuple[Any, bool]]:
     """Points in data coordinates, and whether a stroke joins them."""
     from matplotlib.collections import PathCollection
-    from matplotlib.lines import AxLine
+    from matplotlib.lines import AxLine, Line2D
 
-    for line in axes.lines:
-        if isinstance(line, AxLine):  # its data are (0, 0) and (1, 1); the transform holds the line
-            axes.autoscale_view()
-            yield (line.get_transform() - axes.transData).transform(line.get_xydata()), True
-        elif line.get_transform() == axes.transData:  # not a rule drawn by axhline
-            yield line.get_xydata(), line.get_linestyle() != "None"
-    for collection in axes.collections:
-        if isinstance(collection, PathCollection):
-            yield collection.get_offsets(), False
-        else:  # contours and line collections
-            yield from ((_inner_edge(collection, path.vertices), True) for path in collection.get_paths())
+    if isinstance(artist, AxLine):  # its data are (0, 0) and (1, 1); the transform holds the line
+        artist.axes = axes
+        axes.autoscale_view()
+        yield (artist.get_transform() - axes.transData).transform(artist.get_xydata()), True
+    elif isinstance(artist, Line2D):
+        if artist.get_transform() == axes.transData:  # not a rule drawn by axhline
+            yield artist.get_xydata(), artist.get_linestyle() != "None"
+    elif isinstance(artist, PathCollection):
+        yield artist.get_offsets(), False
+    else:  # contours and line collections
+        yield from ((_inner_edge(artist, path.vertices), True) for path in artist.get_paths())
 
 
 def _inner_edge(collection: Any, points: Any) -> Any:

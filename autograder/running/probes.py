@@ -61,3 +61,8 @@ def needs(*libraries: str) -> Callable[[_F], _F]:
 def returned(student: Student, inputs: Inputs) -> Any:
     """The default probe: what the function returns."""
     return student.call(student.function, **inputs)
+
+
+def placeholder(inputs: Inputs, recorded: object) -> Callable[..., Any]:
+    """Replaces a failed function that a task has no need of, but that a student calls to print or draw something."""
+    return lambda *arguments: np.float64("nan")

@@ -42,7 +42,7 @@ def sigmoid_of_each_element(rng: Generator) -> Cases:
 )
 def weights_after_a_few_steps(rng: Generator) -> Cases:
     """Few steps, since convergence hides errors."""
-    for m, n, steps in [(5, 3, 1), (7, 4, 1), (5, 3, 2), (4, 2, 3), (8, 3, 6)]:
+    for m, n, steps in [(5, 3, 1), (7, 4, 1), (5, 3, 2), (6, 5, 3), (8, 3, 6)]:
         X, y = samples(rng, m, n)
         yield {"X": X, "y": y, "iter_num": steps, "alpha": round(rng.uniform(0.25, 0.8), 2)}
 
