@@ -19,7 +19,7 @@ _PYPROJECT = """\
 [project]
 name = "buquan-homework"
 version = "0"
-requires-python = ">=3.11"
+requires-python = ">=3.11,<3.15"  # those for which the libraries have wheels
 dependencies = {dependencies}
 
 [tool.uv]

@@ -26,7 +26,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
 python3 -m pip install --quiet --target tools uv
-tools/bin/uv venv --no-project --python ">=3.11,<3.14" .venv
+tools/bin/uv venv --no-project --python ">=3.11,<3.15" .venv
 tools/bin/uv pip install --python .venv --compile-bytecode --requirement requirements.txt
 .venv/bin/python -c "import matplotlib.pyplot"
 """
