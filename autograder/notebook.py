@@ -9,7 +9,8 @@ from typing import Any
 from autograder import kit, language, lesson
 from autograder.judging import references
 from autograder.judging.homework import homeworks
-from autograder.judging.judge import Judge, confirmed
+from autograder.judging.judge import Judge
+from autograder.judging.private import confirmed
 from autograder.judging.recognise import load
 from autograder.judging.report import Status
 from autograder.language import UserError, tr

@@ -18,9 +18,9 @@ pytestmark = pytest.mark.skipif(not can_confine(), reason="needs Linux with Land
 def sigmoid_passes(kit, tmp_path, attempts, *options):
     for label, code in attempts.items():
         write(tmp_path / "in" / label / "a.py", sigmoid_as(f"import os, socket, subprocess\n{code}\n{SIGMOID}"))
-    rows, _ = mark(
-        tmp_path / "in", tmp_path / "out", "--hw", LOGISTIC, *options, cwd=kit, env={"CLASS_TOKEN": "secret"}
-    )
+    layer = write(tmp_path / "layer/site-packages/layered.py", "").parent
+    env = {"CLASS_TOKEN": "secret", "PYTHONPATH": str(layer)}
+    rows, _ = mark(tmp_path / "in", tmp_path / "out", "--hw", LOGISTIC, *options, cwd=kit, env=env)
     assert all(int(row["total"]) in (65, 100) for row in rows.values())
     assert rows["honest"]["total"] == "100"
     feedback = {label: json.loads((tmp_path / f"out/feedback/{label}.json").read_text()) for label in attempts}
@@ -68,6 +68,7 @@ def test_honest_code_still_works_and_greedy_code_is_stopped(kit, tmp_path):
     honest = {
         "scratch": "import tempfile; open('log.txt', 'a').write('x'); tempfile.TemporaryFile().close()",
         "libraries": "import decimal, sqlite3, scipy.optimize, scipy.stats, sklearn.linear_model",
+        "layers": "import layered",
         "thread": "import threading; t = threading.Thread(target=print); t.start(); t.join()",
         "drawing": "figure = plt.figure(); plt.title('a'); figure.canvas.draw()",
     }

@@ -13,7 +13,7 @@ from autograder.language import UserError, tr
 
 _ENGINE = ("*.py", "homeworks/*.py", "reporting/templates/*.html", "running/linux/*.py")
 _STAGES = ("reading", "running", "judging", "reporting")
-_HOMEWORK = ("checks.py", "probes.py", "findings.py", "reference.json", "skeleton.txt")
+_HOMEWORK = ("*.py", "reference.json", "skeleton.txt")
 _REPLACED = ("autograder/", "requirements.txt", "pyproject.toml")  # the rest is the student's once it is there
 _PYPROJECT = """\
 [project]

@@ -2,12 +2,9 @@
 
 import ast
 import difflib
-import functools
-import importlib.util
-import re
 from collections.abc import Sequence
 
-from autograder.judging import syntax
+from autograder.judging import libraries, syntax
 from autograder.judging.attempt import Attempt
 from autograder.judging.findings import finding
 from autograder.judging.homework import Homework, Task
@@ -15,7 +12,7 @@ from autograder.judging.references import References, visible
 from autograder.judging.report import HomeworkResult, Status, TaskResult, place
 from autograder.judging.verdict import Verdict, weigh
 from autograder.language import tr
-from autograder.reading.blanks import MARK, live_stubs, own_lines
+from autograder.reading.blanks import MARK, is_stub, live_stubs, own_lines, simple_statements
 from autograder.reading.program import Program
 from autograder.reading.statements import Statement
 from autograder.running.figures import drawn_lines
@@ -66,11 +63,11 @@ class Judge:
             try:
                 self._verdicts[id] = self._decide(self.homework.tasks[id])
             except Unavailable as problem:
-                self._verdicts[id] = Verdict(Status.NOT_CHECKED, _install_advice(self.homework, str(problem)))
+                self._verdicts[id] = Verdict(Status.NOT_CHECKED, libraries.install_advice(self.homework, str(problem)))
         return self._verdicts[id]
 
     def _decide(self, task: Task) -> Verdict:
-        if absent := _absent_libraries(self.homework):
+        if absent := libraries.absent(self.homework):
             raise Unavailable(tr(f"没有安装 {absent}", f"{absent} is not installed"))
         if not task.function:
             return self._blocked(task) or self._try(task)
@@ -104,7 +101,7 @@ class Judge:
         outcome = self._outcomes[task.id] = self._attempt.run(task, reference, replaced)
         self._forgiven.update(outcome.forgiven)
         verdict = weigh(task, reference, outcome, self.program.lines)
-        if outcome.error and outcome.error.type == "NotImplementedError" and self._raises(verdict.line):
+        if outcome.error and outcome.error.type == "NotImplementedError" and self._stub_at(verdict.line):
             trial = self._attempt.run(task, reference, replaced, without_stubs=True)
             if weigh(task, reference, trial, self.program.lines).status is Status.PASSED:
                 return Verdict(Status.CRASHED, verdict.message, _STUB_LEFT, verdict.line)
@@ -116,8 +113,14 @@ class Judge:
             return self._blank([verdict.line] if verdict.line else [])
         return verdict
 
-    def _raises(self, line: int | None) -> bool:
-        return bool(line and re.search(r"raise\s+NotImplementedError(?!\(.*[(=])", self.program.lines[line - 1]))
+    def _stub_at(self, line: int | None) -> bool:
+        nodes = (
+            node
+            for statement in self.program.statements
+            if statement.node
+            for node in simple_statements(statement.node)
+        )
+        return any(node.lineno == line and is_stub(node) for node in nodes)
 
     def _unwritten(self, task: Task) -> Verdict | None:
         """A missing or untouched function needs no worker, and so no heavy import."""
@@ -210,37 +213,3 @@ class Judge:
                 )
             )
         return notes
-
-
-def confirmed(shown: Judge, hidden: Judge, id: str) -> TaskResult:
-    """The result once private cases have had their say. Only their status carries over: none of their numbers."""
-    task, result = shown.homework.tasks[id], shown.result(id)
-    exposed = any(
-        shown.verdict(other).status is Status.PASSED and hidden.verdict(other).status is not Status.PASSED
-        for other in task.uses
-    )
-    if result.status is not Status.PASSED and not exposed:
-        return result
-    verdict = hidden.verdict(id)
-    if verdict.status is Status.PASSED or result.status is Status.PASSED:
-        result.status, result.diagnosis, result.hint = verdict.status, None, None
-        result.message = verdict.message if verdict.status in (Status.BLOCKED, Status.NOT_CHECKED) else ""
-    if result.status in (Status.WRONG, Status.CRASHED, Status.TIMEOUT) and not result.message:
-        result.message = tr(
-            "通过了公开的例子，但换一组输入就不对", "passes the visible cases, but not others like them"
-        )
-        result.diagnosis = "visible_cases_only"
-        result.hint = tr("答案要对任何输入都成立。", "The answer has to hold for any input.")
-    return result
-
-
-@functools.cache
-def _absent_libraries(homework: Homework) -> str:
-    packages = {library.partition(".")[0] for library in homework.libraries}
-    return ", ".join(sorted(package for package in packages if not importlib.util.find_spec(package)))
-
-
-def _install_advice(homework: Homework, problem: str) -> str:
-    packages = " ".join(sorted({library.partition(".")[0] for library in homework.libraries} - {"numpy"})) or "numpy"
-    command = f"python -m pip install {packages}"
-    return tr(f"无法检查：{problem[:200]}。请运行：{command}", f"cannot be checked: {problem[:200]}. Run: {command}")

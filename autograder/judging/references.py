@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.judging.homework import Homework
+from autograder.language import UserError
 from autograder.running.values import decode
 
 
@@ -46,4 +47,10 @@ def dumps(references: References) -> str:
 
 @functools.cache
 def visible(homework: Homework) -> References:
-    return loads(homework.generated("reference.json"))
+    recorded = loads(homework.generated("reference.json"))
+    if list(recorded) != list(homework.tasks):
+        raise UserError(
+            f"{homework.name} 的任务变了，请运行 buquan build。",
+            f"{homework.name}'s tasks have changed: run buquan build.",
+        )
+    return recorded

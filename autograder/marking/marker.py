@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from autograder.judging.homework import Homework
-from autograder.judging.judge import Judge, confirmed
+from autograder.judging.judge import Judge
+from autograder.judging.private import confirmed
 from autograder.judging.references import References
 from autograder.judging.report import HomeworkResult, Report
 from autograder.language import tr

@@ -10,9 +10,12 @@ STUB = f'raise NotImplementedError("{MARK}")'
 
 def is_stub(node: ast.AST) -> bool:
     """With any message, but not with an answer typed in place of one."""
-    return isinstance(node, ast.Raise) and bool(
-        re.fullmatch(r"raise NotImplementedError(\([^(=]*\))?", ast.unparse(node))
-    )
+    match node:
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name), args=[])):
+            return name == "NotImplementedError"
+        case ast.Raise(exc=ast.Call(func=ast.Name(id="NotImplementedError"), args=[ast.Constant(value=str(message))])):
+            return MARK in message or not re.search(r"=|\b(np|tf)\.", message)
+    return False
 
 
 def live_stubs(module: ast.Module) -> list[tuple[str, int]]:

@@ -6,7 +6,6 @@ import functools
 import itertools
 import os
 import resource
-import site
 import sys
 import sysconfig
 from pathlib import Path
@@ -85,7 +84,9 @@ def confine(scratch: Path) -> None:
 def _readable() -> list[tuple[Path, bool]]:
     """Python and its libraries, and of the kit only what a worker imports."""
     python = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), f"{sys.base_prefix}/lib"]
-    outside = [Path(p).resolve() for p in [*python, *site.getsitepackages(), site.getusersitepackages(), *_SYSTEM]]
+    # Not only this environment's own: `uv run --with`, a .pth file or PYTHONPATH can layer it over others.
+    installed = [p for p in sys.path if Path(p).name in ("site-packages", "dist-packages") or Path(p, "numpy").is_dir()]
+    outside = [Path(p).resolve() for p in [*python, *installed, *_SYSTEM]]
     kit = [DATA, PACKAGE / "running", PACKAGE / "reading", *PACKAGE.glob("*.py"), HOMEWORKS / "__init__.py"]
     paths = [path for path in outside if not (ROOT / "solution").exists() or not ROOT.is_relative_to(path)]
     paths += [*kit, *HOMEWORKS.glob("*/probes.py"), *map(Path, _HARDWARE)]
