@@ -76,36 +76,39 @@ def _numbers(
     rows: list[Row], columns: list[int], error: Callable[[int, int, str, str], UserError]
 ) -> NDArray[np.float64]:
     """1,234 may be either of two numbers. The table's other cells settle which, or else it is an error."""
-    cells = [(n, column, row[column] if column < len(row) else "") for n, row in rows for column in columns]
-    readings = [_readings(cell) for _, _, cell in cells]
-    marks = {next(iter(reading)) for reading in readings if len(reading) == 1} - {""}
-    numbers = []
-    for (n, column, cell), reading in zip(cells, readings, strict=True):
+    cells = [row[column] if column < len(row) else "" for _, row in rows for column in columns]
+    readings = {cell: _readings(cell) for cell in dict.fromkeys(cells)}  # each distinct cell once, in order
+    marks = {next(iter(reading)) for reading in readings.values() if len(reading) == 1} - {""}
+
+    def at(cell: Cell, zh: str, en: str) -> UserError:
+        row, column = divmod(cells.index(cell), len(columns))
+        return error(rows[row][0], columns[column], zh, en)
+
+    numbers = {}
+    for cell, reading in readings.items():
         shown = str(cell).strip()[:40]
         if not shown:
-            raise error(
-                n,
-                column,
+            raise at(
+                cell,
                 "单元格是空的。请填上数值，或删除这一行。",
                 "the cell is empty. Fill it in or delete the row.",
             )
         if not reading:
-            raise error(n, column, f"“{shown}”不是数。", f'"{shown}" is not a number.')
+            raise at(cell, f"“{shown}”不是数。", f'"{shown}" is not a number.')
         if len(set(reading.values())) == 1:
-            numbers.append(next(iter(reading.values())))
+            numbers[cell] = next(iter(reading.values()))
         elif marks == {"."} or (not marks and "," not in shown):
-            numbers.append(reading["."])
+            numbers[cell] = reading["."]
         elif marks == {","} and "," in shown:
-            numbers.append(reading[","])
+            numbers[cell] = reading[","]
         else:
-            raise error(
-                n,
-                column,
+            raise at(
+                cell,
                 f"“{shown}”可能是 {reading['.']:g}，也可能是 {reading[',']:g}。请用小数点，并去掉千位分隔符。",
                 f'"{shown}" may mean {reading["."]:g} or {reading[","]:g}. '
                 "Use a decimal point, and no thousands separator.",
             )
-    return np.array(numbers).reshape(-1, len(columns))
+    return np.array([numbers[cell] for cell in cells]).reshape(-1, len(columns))
 
 
 def _readings(cell: Cell) -> dict[str, float]:
