@@ -34,7 +34,8 @@ class Attempt:
         source, part = self.program.source, self.slice(task, replaced)
         own = {module.partition(".")[0] for module in part.imports} & source.neighbours.keys()
         imports = {module for module in part.imports if module.partition(".")[0] not in own}
-        imports.update(library for other in replaced for library in getattr(other.stand_in, "libraries", ()))
+        makers = {other: other.stand_in if other.id in task.uses else placeholder for other in replaced}
+        imports.update(library for maker in makers.values() for library in getattr(maker, "libraries", ()))
         job = {
             "text": source.text,
             "statements": [(s.line, s.code, sorted(names(s).binds)) for s in part.statements if not s.error],
@@ -47,7 +48,7 @@ class Attempt:
             "without_stubs": without_stubs,
             "stand_ins": {
                 other.function: {
-                    "maker": _address(other.stand_in if other.id in task.uses else placeholder),
+                    "maker": _address(makers[other]),
                     "parameters": self.parameters(other.function),
                     "recorded": reference.stand_ins.get(other.id, [None] * len(reference.cases)),
                 }

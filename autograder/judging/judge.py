@@ -8,6 +8,7 @@ from autograder.judging import libraries, syntax
 from autograder.judging.attempt import Attempt
 from autograder.judging.findings import finding
 from autograder.judging.homework import Homework, Task
+from autograder.judging.recognise import untouched
 from autograder.judging.references import References, visible
 from autograder.judging.report import HomeworkResult, Status, TaskResult, place
 from autograder.judging.verdict import Verdict, weigh
@@ -139,8 +140,9 @@ class Judge:
                 ),
                 renamed.line if renamed else None,
             )
-        definition = self.program.plain_definition(task.function)
-        if definition and definition.node and not own_lines(definition.node, self.homework.given(task.function)):
+        if untouched(self.homework, self.program, task.function):
+            definition = self.program.definitions[task.function]
+            assert definition.node
             stubs = [line for _, line in live_stubs(ast.Module([definition.node], []))]
             return self._blank(stubs or [definition.line])
         return None

@@ -55,12 +55,16 @@ def recognise(program: Program) -> Homework:
     return alike[0]
 
 
+def untouched(homework: Homework, program: Program, function: str) -> bool:
+    """Whether the function holds nothing but what the skeleton gave."""
+    definition = program.plain_definition(function)
+    return bool(definition and definition.node and not own_lines(definition.node, homework.given(function)))
+
+
 def attempted(homework: Homework, programs: Sequence[Program]) -> list[Program]:
     """The different versions of one homework, without the untouched skeletons unless there is nothing else."""
-
-    def untouched(program: Program) -> bool:
-        definitions = {function: program.plain_definition(function) for function in homework.graded}
-        return all(d and d.node and not own_lines(d.node, homework.given(f)) for f, d in definitions.items())
-
     distinct = list({program.source.text: program for program in reversed(programs)}.values())[::-1]
-    return [program for program in distinct if len(distinct) == 1 or not untouched(program)] or distinct[:1]
+    if len(distinct) == 1:
+        return distinct
+    tried = [p for p in distinct if not all(untouched(homework, p, function) for function in homework.graded)]
+    return tried or distinct[:1]

@@ -1,6 +1,7 @@
 """From what a student names on the command line to a Report."""
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -29,9 +30,10 @@ def find(targets: Sequence[str], hw: str | None) -> tuple[list[Path], list[str]]
         if not path.is_dir():
             files.append(path)
         elif not targets and not kit.INSTALLED:  # the kit's own folder: a homework that has gone is missed aloud
-            files += [file for h in wanted for file in _in_folder(path, [h]) or [path / f"{h.name}.py"]]
+            found = _in_folder(path, wanted)
+            files += [file for h in wanted for file in found.get(h, [path / f"{h.name}.py"])]
         elif found := _in_folder(path, wanted) or _in_folder(path / "assignment", wanted):
-            files += found
+            files += [file for own in found.values() for file in own]
         else:
             problems.append(tr(f"文件夹 {path} 里没有作业文件。", f"The folder {path} holds no homework file."))
     return files, problems
@@ -64,18 +66,26 @@ def _load(path: Path) -> Program:
     return load(str(shown), content, {other.name: read_bytes(other) for other in imported if other.is_file()})
 
 
-def _in_folder(folder: Path, wanted: Sequence[Homework]) -> list[Path]:
-    """For each homework, the file that has its name; or, if that is untouched or absent, the others that match."""
+def _in_folder(folder: Path, wanted: Sequence[Homework]) -> dict[Homework, list[Path]]:
+    """By homework, the file that has its name; or, if that is untouched or absent, the others that match."""
     paths = sorted(path for path in folder.glob("*") if may_be_code(path.name) and path.is_file())
-    found = []
+    others = _recognised(path for path in paths if not by_name(path.name))
+    found = {}
     for homework in wanted:
         named = [path for path in paths if by_name(path.name) is homework]
-        candidates = {}
-        if len(named) != 1 or any(not by_name(path.name) for path in paths):
-            for path in named + [path for path in paths if not by_name(path.name)]:
-                with contextlib.suppress(UserError, OSError):
-                    if recognise(program := _load(path)) is homework:
-                        candidates[program] = path
+        candidates = others[homework]
+        if len(named) > 1 or candidates:  # a lone named file is the answer, and need not be read here
+            candidates = _recognised(named)[homework] | candidates
         tried = [candidates[program] for program in attempted(homework, list(candidates))]
-        found += [path for path in tried if path in named] or tried or named
+        if chosen := [path for path in tried if path in named] or tried or named:
+            found[homework] = chosen
+    return found
+
+
+def _recognised(paths: Iterable[Path]) -> dict[Homework, dict[Program, Path]]:
+    found: dict[Homework, dict[Program, Path]] = defaultdict(dict)
+    for path in paths:
+        with contextlib.suppress(UserError, OSError):
+            program = _load(path)
+            found[recognise(program)][program] = path
     return found

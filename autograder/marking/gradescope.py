@@ -63,7 +63,7 @@ def command(path: Path, hw: list[str] | None) -> int:
 
 
 def _results(report: Report) -> dict[str, Any]:
-    output = {"output": printable("\n".join([*report.problems, *(n for h in report.homeworks for n in h.notes)]))}
+    output = printable("\n".join([*report.problems, *(n for h in report.homeworks for n in h.notes)]))
     tests = [
         {
             "name": f"{homework.title}: {task.title}",
@@ -76,7 +76,7 @@ def _results(report: Report) -> dict[str, Any]:
         for homework in report.homeworks
         for task in homework.tasks
     ]
-    return {"score": report.score, **output, "output_format": "text", "tests": tests}
+    return {"score": report.score, "output": output, "output_format": "text", "tests": tests}
 
 
 def _grade(base: Path) -> None:

@@ -93,9 +93,9 @@ class Roster:
         ):
             if len(fitting) == 1 and fitting[0] not in columns.values():
                 return columns | {"": fitting[0]}
-        new = [homework.name for homework in wanted if homework.name not in columns] + [
-            "" for _ in wanted[:1] if not columns
-        ]
+        new = [homework.name for homework in wanted if homework.name not in columns]
+        if not columns:
+            new.append("")
         width = max(max(filled(row), default=0) for row in layout.rows) + 1
         for column, name in enumerate(new, width):
             columns[name] = column

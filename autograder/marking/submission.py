@@ -43,8 +43,8 @@ class Submission:
     def versions(self, wanted: Sequence[Homework]) -> dict[Homework, list[Program]]:
         """For each wanted homework, the files that could be the student's answer to it."""
         found: dict[Homework, list[Program]] = defaultdict(list)
+        beside_skeletons = any("assignment" in path.parts for path, _ in self.code)
         for path, content in self.code:
-            beside_skeletons = any("assignment" in other.parts for other, _ in self.code)
             if beside_skeletons and ("solution" in path.parts[:-1] or path.name in ("grade.py", "requirements.txt")):
                 continue  # a zipped handout or checkout: the student's work is in assignment/
             beside = {other.name: code for other, code in self.code if other.parent == path.parent}

@@ -77,7 +77,7 @@ def _parse(code: str) -> ast.Module | SyntaxError:
 def _statements(nodes: list[ast.stmt], lines: list[str]) -> Iterator[Statement]:
     """The main guard is opened, and `import a, b` comes apart, so that each part can be run or left alone."""
     for node in nodes:
-        if isinstance(node, ast.If) and re.fullmatch(r"__name__ == '__main__'", ast.unparse(node.test)):
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
             yield from _statements(node.body, lines)
         elif isinstance(node, ast.Import):
             parts = [ast.copy_location(ast.Import([alias]), node) for alias in node.names]

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.kit import DATA, HOMEWORKS, PACKAGE, ROOT
+from autograder.reading.files import MB
 
-MB = 1024 * 1024
 _CLONE_THREAD = 0x10000
 _SAFE_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicating and flags; F_SETOWN would let it have the kernel signal others
 _SAFE_IOCTL = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # is it a terminal; blocking; close-on-exec
