@@ -60,7 +60,7 @@ def derivatives(gradient: Any, count: int) -> list[Any]:
     parts = [gradient[index] for index in range(len(gradient))] if several else [gradient]
     if any(part is None for part in parts):
         raise UserError(
-            f"梯度是 None：没有交回结果，或者没有记录到从变量到损失的运算。{_ask_the_grader()}",
+            f"梯度是 None：没有交回结果，或者 GradientTape 没有看到从变量到损失的运算。{_ask_the_grader()}",
             "A gradient is None: nothing was returned, or nothing was recorded between a variable and the loss. "
             + _ask_the_grader(),
         )

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from autograder import kit, language, lesson
 from autograder.declaring import references
 from autograder.declaring.course import Course, is_course
 from autograder.declaring.homework import Homework
+from autograder.explaining.names import in_a_skipped_cell
+from autograder.explaining.scope import Scope
 from autograder.judging.homework import Judge
 from autograder.judging.private import confirm
 from autograder.judging.recognise import load_file
@@ -24,6 +27,7 @@ from autograder.running.launcher import open_launcher
 from autograder.running.runner import Runner
 
 _functions: dict[str, Any] = {}  # the last function under each graded name
+_not_redefined: set[str] = set()  # the graded names whose cells failed when they were last run
 
 
 class NotPassed(AssertionError):
@@ -42,8 +46,14 @@ def start(name: str, lang: str = "zh") -> None:
         if not _execution():
             lesson.demonstrate(shell.ex, cell)
 
-    def remember(result: object) -> None:
-        _functions.update({f: shell.user_ns[f] for f in homework.graded if callable(shell.user_ns.get(f))})
+    def remember(result: Any) -> None:
+        for name in {function.partition(".")[0] for function in homework.graded}:
+            held, is_new = shell.user_ns.get(name), shell.user_ns.get(name) is not _functions.get(name)
+            if callable(held) and is_new:
+                _functions[name] = held
+                _not_redefined.discard(name)
+            elif not result.success and re.search(rf"^\s*(def|class)\s+{name}\b", result.info.raw_cell, re.MULTILINE):
+                _not_redefined.add(name)
 
     shell.register_magic_function(demo, "cell")
     shell.events.register("post_run_cell", remember)
@@ -63,13 +73,15 @@ def check(name: str, id: str, lang: str, private_cases: bool = True) -> None:
     try:
         if _execution():
             whole = _saved_result(name, private_cases and _execution() == "autograde")
-            result, notes = next(task for task in whole.tasks if task.id == id), []
+            result, notes = next(task for task in whole.tasks if task.id == id), _other_name(name, _running_file(name))
         else:
             result, notes = _held_result(_found(name)[1], id), _saved_faults(name, id)
+            notes += _other_name(name, _open_file(name))
     except UserError as problem:
         raise NotPassed(problem) from None
     text = "\n".join(["\n    ".join(map(str, task_lines(result))), *notes])
-    if result.status is not Status.PASSED:
+    is_checked_later = result.status is Status.WAITING and _execution() != "autograde"
+    if not (result.status is Status.PASSED or is_checked_later):
         raise NotPassed(text)
     print(text)
 
@@ -88,13 +100,20 @@ def _saved_result(name: str, private: bool) -> HomeworkResult:
 
 def _held_result(homework: Homework, id: str) -> TaskResult:
     kernel, task = Kernel(_shell(), homework, _functions), homework.tasks[id]
+    tested = {function.partition(".")[0] for function in ([task.function] if task.function else homework.graded)}
+    if stale := sorted(tested & _not_redefined):
+        raise UserError(
+            f"{stale[0]} 所在的单元格上一次运行时出错了，所以内核里还不是现在写的这一版。请先改好那一格，再运行它。",
+            f"The last run of the cell that defines {stale[0]} failed, so the kernel does not hold what is written "
+            "there now. Mend that cell, and run it again.",
+        )
     judge = Judge.of(homework, kernel.program, kernel)
     result, error = judge.result(id), judge.verdict(id).outcome.error
     wanted = [task.function] if task.function else [homework.tasks[other].function for other in task.needs]
     given = {name for found in homework.skeleton.program.names.values() for name in found.declares}
     wanted += [error.name] if error and error.name in given else []
     absent = [name for function in wanted if (name := function.partition(".")[0]) not in kernel.names]
-    if absent and result.status is not Status.PASSED:
+    if absent and judge.verdict(id).failed:
         raise UserError(
             f"内核里还没有 {absent[0]}。请先运行上面的单元格（Run → Run All Above）；"
             "哪一格报错，就先改好它。函数名不能改。",
@@ -105,21 +124,46 @@ def _held_result(homework: Homework, id: str) -> TaskResult:
 
 
 def _saved_faults(name: str, id: str) -> list[str]:
-    """The kernel knows nothing of a cell that does not compile, but the file that is handed in holds it."""
-    path = _folder() / Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
-    with contextlib.suppress(UserError):
-        program, function = _read(path), _found(name)[1].tasks[id].function
-        for statement in program.statements:
-            if statement.error and (not function or statement.defines == function):
-                where = place(*program.source.locate(statement.error.lineno or statement.line))
-                return [
-                    tr(
-                        f"注意：上次保存的文件里，{where}有语法错误，交上去会丢这一题的分。请改正或删除它，再保存。",
-                        f"Note: as last saved, {where} does not compile, which would cost this task. "
-                        "Mend or delete it, and save.",
-                    )
-                ]
-    return []
+    """What the kernel cannot show of the file that is handed in: a cell that does not compile, or that is skipped."""
+    try:
+        program = _read(_open_file(name))
+    except UserError:
+        return []
+    homework = _found(name)[1]
+    function = homework.tasks[id].function
+    for statement in program.statements:
+        if statement.error and (not function or statement.defines == function):
+            where = place(*program.source.locate(statement.error.lineno or statement.line))
+            return [
+                tr(
+                    f"注意：上次保存的文件里，{where}有语法错误，交上去会丢这一题的分。请改正或删除它，再保存。",
+                    f"Note: as last saved, {where} does not compile, which would cost this task. "
+                    "Mend or delete it, and save.",
+                )
+            ]
+    scope = Scope.of(program, homework.skeleton, function)
+    skipped = [in_a_skipped_cell(scope, read) for read in dict.fromkeys(scope.unassigned)] if scope else []
+    return [tr("注意：", "Note: ") + str(found.hint).replace("`", "") for found in skipped if found]
+
+
+def _open_file(name: str) -> Path:
+    """The notebook at the keyboard, as Jupyter or VS Code names it. Jupyter's name does not follow a renaming."""
+    named = _shell().user_ns.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME") or ""
+    candidates = [_folder() / Path(named).name, _folder() / f"{name}.ipynb"]
+    present = list(_folder().glob("*.ipynb"))
+    return next(filter(Path.is_file, candidates), present[0] if len(present) == 1 else candidates[1])
+
+
+def _other_name(name: str, path: Path) -> list[str]:
+    if path.name == f"{name}.ipynb":
+        return []
+    return [
+        tr(
+            f"注意：这个文件叫 {path.name}，而 nbgrader 只给 {name}.ipynb 打分。提交之前，请把它改成那个名字。",
+            f"Note: this file is called {path.name}, but nbgrader grades only {name}.ipynb. "
+            "Give it that name before you hand it in.",
+        )
+    ]
 
 
 def _running_file(name: str) -> Path:

@@ -21,6 +21,7 @@ import pytest
 from autograder.running.launcher import can_confine
 
 ROOT = Path(__file__).resolve().parents[1]
+COURSE = ROOT / "examples" / "second_term"
 NAMES = ["logistic_regression", "linear_regression", "boston_housing"]
 LOGISTIC, LINE, BOSTON = NAMES
 STUB = 'raise NotImplementedError("请补全")'
@@ -100,6 +101,15 @@ def solution(name=LOGISTIC, *edits):
         assert old in text
         text = text.replace(old, new)
     return text
+
+
+def edited(name, *edits):
+    """The name and the text of a solution of the example course."""
+    text = (COURSE / "solution" / f"{name}.py").read_text("utf-8")
+    for old, new in edits:
+        assert text.count(old) == 1
+        text = text.replace(old, new)
+    return f"{name}.py", text
 
 
 def skeleton(name=LOGISTIC):

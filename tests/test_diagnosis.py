@@ -8,26 +8,37 @@ from support import BOSTON, LINE, LOGISTIC, SIGMOID, grade_each, lost, solution,
 LOSS, STEP = "np.log(1 - p))", "alpha / m * (X.T @ error)"
 TAPE = "tape.gradient(value, [weights, bias])"
 SLIPS = {  # the homework, its task, words of the hint, and the edits
-    "a global": (LOGISTIC, "sigmoid", "wx, but reads z", ("(-wx)", "(-z)"), ("Array = ", "z = 1.0\nArray = ")),
-    "no such global": (LOGISTIC, "sigmoid", "parameter wx is never used", ("(-wx)", "(-z)")),
+    "a global": (LOGISTIC, "sigmoid", "`wx`, but reads `z`", ("(-wx)", "(-z)"), ("Array = ", "z = 1.0\nArray = ")),
+    "no such global": (LOGISTIC, "sigmoid", "parameter `wx` is never used", ("(-wx)", "(-z)")),
     "a global count": (
         LOGISTIC, "cross_entropy", "`m` is neither",
         ("-np.mean(y", "-1 / m * np.sum(y"), ("Array = ", "m = 50\nArray = "),
     ),
-    "an L2 term": (LOGISTIC, "cross_entropy", "`0.1 * np.sum(w**2)` does not", (LOSS, LOSS + " + 0.1 * np.sum(w**2)")),
+    "an L2 term": (LOGISTIC, "cross_entropy", "`+ 0.1 * np.sum(w ** 2)`", (LOSS, LOSS + " + 0.1 * np.sum(w**2)")),
     "one term divided": (
         LOGISTIC, "cross_entropy", "`len(y)` applies to only one term",
         ("-np.mean(y * np.log(p) + (1 - y)", "-np.sum(y * np.log(p)) / len(y) - np.sum((1 - y)"),
     ),
     "a tuple": (LOGISTIC, "bgd", "`w, []` is a tuple", ("return w\n", "return w, []\n")),
     "two slips": (LOGISTIC, "bgd", "those two changes", ("- " + STEP, "+ alpha * (X.T @ error)")),
-    "a failed helper": (LOGISTIC, "bgd", "`0.1 * w` does not", (STEP, STEP + " - 0.1 * w"), (SIGMOID, "result = wx")),
-    "a formula": (LOGISTIC, "decision_boundary", "w1 times x", ("(w0 + w1 * x)", "(w0 + w1x)")),
+    "a failed helper": (LOGISTIC, "bgd", "`- 0.1 * w` does not", (STEP, STEP + " - 0.1 * w"), (SIGMOID, "result = wx")),
+    "a formula": (LOGISTIC, "decision_boundary", "`w1` times `x`", ("(w0 + w1 * x)", "(w0 + w1x)")),
     "a conflict": (
         LOGISTIC, "sigmoid", "merge conflict",
         ("    " + SIGMOID, f"<<<<<<< HEAD\n    {SIGMOID}\n=======\n>>>>>>> main"),
     ),
-    "an axis": (BOSTON, "loss", "`axis=1`", ("tf.square(error))", "tf.square(error), axis=1)")),
+    "a number, though expm1 would mend it": (LOGISTIC, "sigmoid", "the number `2`", ("(1 + np.exp", "(2 + np.exp")),
+    "a constant, which exp would mend": (LOGISTIC, "cross_entropy", "the number `0`", ("(1 - y)", "(0 - y)")),
+    "a missing step": (
+        LOGISTIC, "bgd", "after `X @ w`: putting it through `sigmoid`",
+        ("sigmoid(X @ w) - y", "X @ w - y"), ("alpha / m", "alpha"),
+    ),
+    "a crash, and a sign behind it": (LOGISTIC, "bgd", "lacks a transpose", ("- " + STEP, "+ alpha / m * (X @ error)")),
+    "a slip in a while loop": (
+        LOGISTIC, "sigmoid", "`* 3` does not belong",
+        (SIGMOID, f"n = 1\n    while n:\n        n -= 1\n    {SIGMOID} * 3"),
+    ),
+    "an axis": (BOSTON, "loss", "`axis=1` does not belong", ("tf.square(error))", "tf.square(error), axis=1)")),
     "floats": (BOSTON, "gradient", "call of `float` does not belong", (TAPE, f"[float(d) for d in {TAPE}]")),
 }  # fmt: skip
 UNKNOWN = {  # no small repair mends these, and one makes the loop endless

@@ -10,7 +10,7 @@ from autograder import Text, language
 from autograder.declaring.homework import Task, Trial
 from autograder.declaring.references import Reference
 from autograder.explaining import crashes, findings, names, paste, slips, syntax
-from autograder.explaining.repairs import repairs
+from autograder.explaining.repairs import applied, changes
 from autograder.explaining.scope import Scope
 from autograder.homeworks import tape_findings
 from autograder.homeworks.logistic_regression import findings as logistic
@@ -33,9 +33,9 @@ def english(monkeypatch):
     monkeypatch.setattr(language, "current", "en")
 
 
-def scope_of(body, above=""):
+def scope_of(body, above="", arguments=None):
     text = f"{HEAD}{above}\ndef f(X, w):\n    " + body.replace("\n", "\n    ")
-    return Scope.of(Program(Source("a.py", text)), LESSON, "f")
+    return Scope.of(Program(Source("a.py", text)), LESSON, "f", arguments)
 
 
 # fmt: off
@@ -45,6 +45,7 @@ CRASHES = [  # in the rules' order: the error and line on which it fires, and th
     ("NameError: name 'T' is not defined", "X^T @ e", "NameError: name 'T' is not defined", "X ** T"),
     ("NameError: name 'mat' is not defined", "mat(X)", "NameError: name 'mat' is not defined", "mat @ w"),
     (SCALAR, "math.exp(z)", SCALAR, "float(tf.math.exp(z))"),
+    (SCALAR, "exp(z)", SCALAR, "float(np.exp(z))"),
     (SCALAR, "float(g)", SCALAR, "a[0] = g"),
     ("ValueError: The requested array has an inhomogeneous shape", "", "ValueError: bad shape", ""),
     ("ValueError: setting an array element with a sequence.", "", "TypeError: must be real number, not str", ""),
@@ -162,7 +163,7 @@ def test_a_syntax_rule_fires_only_where_it_is_true(id, fires, must_not):
 def test_an_undefined_name_is_traced(words, fires, must_not):
     def hint(name):
         scope = scope_of(f"return X @ w + {name}")
-        return names.undefined(scope, name, scope.own_lines[0]).hint.en
+        return names.undefined(scope, name, scope.own_lines[0]).hint.en.replace("`", "")
 
     assert words in hint(fires)
     assert words not in hint(must_not)
@@ -209,6 +210,33 @@ REPAIRS = {  # what the student wrote, and one of the things that it is turned i
     "PRODUCT": ("return w(X)", "return w * X"),
     "NUMBER": ("return X ** 3", "return X ** 2"),
     "OVERWRITES": ("w = X\nreturn w", "w += X\nreturn w"),
+    "ACCUMULATES": ("w += X\nreturn w", "w = X\nreturn w"),
+    "IN_PLACE": ("w -= X\nreturn w", "w = w - X\nreturn w"),
+    "ARGUMENT": ("return np.zeros(3, dtype=int)", "return np.zeros(3)"),
+    "CONDITION": ("if X:\n    return w", "if True:\n    return w"),
+    "HELD": ("return X + b", "return X + w['b']"),
+    "START": ("v = 0\nreturn v", "v = 0 + float('inf')\nreturn v"),
+    "LOOKUP": ("return X[w]", "return w"),
+    "OTHER_STEP": ("return 1 / (1 + np.exp(X))", "return np.maximum(X, 0)"),
+    "DIVISOR": ("return w.sum() / 3", "return w.sum() / len(w)"),
+    "LEAVES_LOOP": (LOOP + "    break", LOOP + "    continue"),
+    "SHARED_ROWS": ("return [[0]] * w", "return [list([[0]][0]) for _ in range(w)]"),
+    "NOT_SELECTED": ("v = w == 1\nreturn X", "v = w == 1\nreturn X[w == 1]"),
+    "SWAPPED": ("return X[w:, :X]", "return w[X:, :w]"),
+    "LIBRARY": ("return max(0, X)", "return np.maximum(0, X)"),
+    "PRODUCT_ORDER": ("return w @ X", "return X.T @ w"),
+    "TWO_INDICES": ("return X[:2][:3]", "return X[:2, :3]"),
+    "TOO_EARLY": ("X = X + 1\nw = X\nreturn w", "w = X\nX = X + 1\nreturn w"),
+    "NO_AXIS": ("return X.sum() + np.sum(w)", "return X.sum(axis=0) + np.sum(w, axis=0)"),
+    "AXIS_DROPPED": ("return X.sum(axis=1)", "return X.sum(axis=1, keepdims=True)"),
+    "OFF_BY_ONE": ("return np.zeros((X - w, w - X))", "return np.zeros((X - w + 1, w - X + 1))"),
+    "RANGE": ("return range(w)", "return range(len(X))"),
+    "SLICE_END": ("return X[i:w, j:w]", "return X[i : i + w, j : j + w]"),
+    "STRIDE": ("return X[i : i + w]", "return X[i * w : i * w + w]"),
+    "NOT_COPIED": ("v = X\nreturn v", "v = X.copy()\nreturn v"),
+    "NOT_CALLED": ("return X.mean", "return X.mean()"),
+    "NOT_UPDATED": ("if X < w:\n    v = 1", "if X < w:\n    v = 1\n    w = X"),
+    "NOT_STORED": ("w - X\nreturn w", "w = w - X\nreturn w"),
     "STATEMENT": ("X.sort()\nreturn X", "pass\nreturn X"),
     "INSIDE": (LOOP + "    return w", LOOP + "return w"),
     "NOT_INSIDE": (LOOP + "w = -w", LOOP + "    w = -w"),
@@ -220,12 +248,15 @@ REPAIRS = {  # what the student wrote, and one of the things that it is turned i
 }
 
 
-@pytest.mark.parametrize("name", [name for name, slip in vars(slips).items() if isinstance(slip, slips.Slip)])
+@pytest.mark.parametrize(
+    "name", sorted({name for name, s in vars(slips).items() if isinstance(s, slips.Slip)} - {"HERE"})
+)
 def test_a_repair_is_tried_only_on_the_students_own_calculation(name):
     def tried(body):
-        scope = scope_of(body)
+        scope = scope_of(body, arguments={"X": 0, "w": {"b": 0}})
         before = ast.dump(scope.node)
-        made = [ast.unparse(r.applied(scope.node)) for r in repairs(scope) if r.slip is getattr(slips, name)]
+        of_this_kind = [change for change in changes(scope) if change[0].slip is getattr(slips, name)]
+        made = [ast.unparse(applied(change, scope.node, scope.parents)) for change in of_this_kind]
         assert ast.dump(scope.node) == before
         return made
 

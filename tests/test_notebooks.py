@@ -155,12 +155,23 @@ def test_at_the_keyboard(course, run, tmp_path):
     run("ONE = 1")
     assert "15/15" in run(test)
 
+    run(sigmoid.replace(SIGMOID, "result = (1 +"))
+    assert "The last run of the cell that defines sigmoid failed" in run(test)
+    run(sigmoid)
+    assert "15/15" in run(test)
+
     run("print（1)")
     run("loss = loss(np.ones((1, 1)), np.ones(1), np.ones((1, 1)))")
     assert "20/20" in (shown := run(train)) and "Note" not in shown
     assert "False" in run("print(callable(loss))")
     write(tmp_path / FILE, json.dumps(book | {"cells": [*cells, code("print（1)")]}))
     assert 'as last saved, the cell "print（1)", line 1 does not compile' in run(train)
+
+    demo, by_expit = "%%demo\nfrom scipy.special import expit", sigmoid.replace(SIGMOID, "result = expit(wx)")
+    write(tmp_path / FILE, json.dumps(book | {"cells": [code(demo), code(by_expit)]}))
+    assert "15/15" in (shown := run(test)) and "which grading skips" in shown and "is called" not in shown
+    (tmp_path / FILE).rename(tmp_path / f"{LOGISTIC}-Copy1.ipynb")
+    assert f"is called {LOGISTIC}-Copy1.ipynb, but nbgrader grades only {FILE}" in run(test)
 
     run(sigmoid.replace(SIGMOID, STUB))
     assert "sigmoid" in (shown := run("%%demo\nmain(steps=2)")) and "autograder" not in shown

@@ -4,14 +4,21 @@ import base64
 import re
 
 import pytest
-from support import BOSTON, LINE, LOGISTIC, STUB, python, sigmoid_as, skeleton, solution, write
+from support import BOSTON, COURSE, LINE, LOGISTIC, STUB, edited, python, sigmoid_as, skeleton, solution, write
+
+from autograder.judging.report import HomeworkResult, Report, Status, TaskResult
+from autograder.reporting.pages import feedback_page
 
 MARKUP = "</pre><img src=x onerror=alert(1)><script>alert(2)</script>"
 
 
-def drawn_for_student(page):
+def images(page):
     addresses = page.locator("figure img").evaluate_all("images => images.map(image => image.src)")
-    return [">yours<" in base64.b64decode(address.partition(",")[2]).decode() for address in addresses]
+    return [base64.b64decode(address.partition(",")[2]).decode() for address in addresses]
+
+
+def drawn_for_student(page):
+    return [bool(re.search(">(yours|你的结果)<", image)) for image in images(page)]
 
 
 @pytest.mark.parametrize("lang", ["zh", "en"])
@@ -83,3 +90,30 @@ def test_a_result_that_runs_away_leaves_the_reference_readable(page, tmp_path):
 def test_the_page_never_replaces_a_homework(tmp_path):
     python("grade.py", "--html", path := write(tmp_path / "a.py", "mine"), status=2)
     assert path.read_text() == "mine"
+
+
+def test_no_picture_shows_a_match_beside_a_lost_task(page, tmp_path):
+    no_root = write(tmp_path / "k_means.py", edited("k_means", ("np.sqrt((gaps", "((gaps"))[1])
+    a_mean = write(tmp_path / "neural_network.py", edited("neural_network", ("dZ1.sum(", "dZ1.mean("))[1])
+    python(COURSE / "grade.py", no_root, a_mean, "--html", tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    titles = page.locator("figure b").all_inner_texts()
+    assert titles == ["distances: the case quoted above", "backward pass b1: the case quoted above"]
+    assert page.locator("figure p").first.inner_text() == "The entries that differ are coloured: 6 of 6."
+
+
+def test_a_chinese_page_is_chinese_with_code_as_code(page, tmp_path):
+    path = write(tmp_path / "a.py", sigmoid_as("result = 1 / (2 + np.exp(-wx))"))
+    said = python("grade.py", path, "--html", tmp_path / "a.html", "--lang", "zh").stdout
+    page.goto((tmp_path / "a.html").as_uri())
+    assert page.locator(".hint code").all_inner_texts() == ["2 + np.exp(-wx)", "2"]
+    assert "`" not in said + page.inner_text("body")
+    labels = " ".join(re.findall(r">([^<>]+)</text>", "".join(images(page))))
+    assert set(re.findall("[A-Za-z]{2,}", labels)) == {"wx", "sigmoid"}
+
+
+@pytest.mark.parametrize("status", [Status.WRONG, Status.BLOCKED])
+def test_a_task_that_was_adjusted_to_full_points_is_shown_as_adjusted(page, status):
+    adjusted = TaskResult("a", "sigmoid", 15, status, "expected 1  got 2", override=15)
+    page.set_content(feedback_page(Report([HomeworkResult("h", "Homework", "a.py", [adjusted])]), [[]], "张三"))
+    assert page.inner_text("section").split() == "sigmoid adjusted by the instructor 15/15".split()  # noqa: SIM905

@@ -10,22 +10,12 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.metrics import log_loss
-from support import ROOT, grade_each, lost, python, task
-
-COURSE = ROOT / "examples" / "second_term"
+from support import COURSE, edited, grade_each, lost, python, task
 
 
 @functools.cache
 def lesson(name):
     return runpy.run_path(str(COURSE / "solution" / f"{name}.py"))
-
-
-def edited(name, *edits):
-    text = (COURSE / "solution" / f"{name}.py").read_text("utf-8")
-    for old, new in edits:
-        assert text.count(old) == 1
-        text = text.replace(old, new)
-    return f"{name}.py", text
 
 
 def test_softmax_agrees_with_scipy():

@@ -7,17 +7,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from autograder.authoring.solution import Solution
-from autograder.explaining.repairs import OPERATORS
+from autograder.explaining.confusions import FUNCTIONS, OPERATORS
 
-_OPERATORS: dict[type, list[type]] = OPERATORS | {
-    ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Div, ast.Add],
-}
-_OPERATORS |= {ast.BitAnd: [ast.BitOr], ast.BitOr: [ast.BitAnd], ast.In: [ast.NotIn], ast.NotIn: [ast.In]}
-_PAIRS = """exp:log mean:sum min:max argmin:argmax minimum:maximum sqrt:abs square:abs zeros:ones zeros_like:ones_like
-any:all lower:upper std:var reduce_mean:reduce_sum median:mean T:real"""
-_OPPOSITES = {a: b for pair in _PAIRS.split() for a, b in (pair.split(":")[::-1], pair.split(":"))}
+_FOR_EACH_OPERATOR = 2  # its likeliest confusions
 
 
 class Mutant(NamedTuple):
@@ -48,16 +40,18 @@ def mutants(solution: Solution, function: str) -> Iterator[Mutant]:
 def _changes(node: ast.AST, parameters: list[str]) -> Iterator[tuple[str, Any]]:
     match node:
         case ast.BinOp(op=operator) | ast.AugAssign(op=operator) | ast.BoolOp(op=operator):
-            yield from (("op", other()) for other in _OPERATORS.get(type(operator), []))
+            yield from (("op", other()) for other in OPERATORS.get(type(operator), [])[:_FOR_EACH_OPERATOR])
         case ast.Compare(ops=[operator]):
-            yield from (("ops", [other()]) for other in _OPERATORS.get(type(operator), []))
+            yield from (("ops", [other()]) for other in OPERATORS.get(type(operator), [])[:_FOR_EACH_OPERATOR])
         case ast.UnaryOp(op=ast.USub() | ast.Invert()):
             yield "op", ast.UAdd()
         case ast.Constant(value=bool(value)):
             yield "value", not value
         case ast.Constant(value=int(value) | float(value)):
             yield from (("value", value + step) for step in ([1, -1] if value >= 1 else [1]))
-        case ast.Attribute(attr=name) if name in _OPPOSITES:
-            yield "attr", _OPPOSITES[name]
+        case ast.Attribute(attr=name) if name in FUNCTIONS:
+            yield "attr", FUNCTIONS[name][0]
+        case ast.Attribute(attr="T"):
+            yield "attr", "real"  # which is the array as it was
         case ast.Name(id=name, ctx=ast.Load()) if name in parameters and len(parameters) > 1:
             yield "id", parameters[parameters.index(name) - 1]

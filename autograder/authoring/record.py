@@ -10,15 +10,15 @@ import numpy as np
 from autograder.authoring.solution import Solution
 from autograder.authoring.variants import Variant
 from autograder.declaring.homework import Task, running_checks
-from autograder.declaring.references import Reference, References
+from autograder.declaring.references import WHOLE, Reference, References
 from autograder.explaining import crashes
 from autograder.judging.attempt import Attempt, Plan
 from autograder.language import tr
-from autograder.running.compare import flat
+from autograder.running.compare import fault, flat
 from autograder.running.messages import Outcome
 from autograder.running.probes import returned
 from autograder.running.runner import Runner
-from autograder.running.values import Opaque, encode, is_plain
+from autograder.running.values import Opaque, decode, encode, is_plain
 
 VISIBLE_SEED = 1
 _MOST_RECORDED = 4 * 2**20  # characters, for one task's calls of one function
@@ -53,6 +53,7 @@ class _Recording:
             reference.calls[id] = calls if replayed and len(json.dumps(calls)) < _MOST_RECORDED else None
         if task.function and task.probe is not returned:
             reference.quoted = [_first_call(own) for own in recording["own"]]
+            reference.returns = _part_returned(recording["own"], outcome.values)
         return reference
 
     def add_stand_ins(self, task: Task, reference: Reference, recorded: References) -> None:
@@ -159,6 +160,18 @@ def _is_all_nan(value: Any) -> bool:
     return floating and bool(np.isnan(flat(value)).all())
 
 
+def _part_returned(recordings: list[Any], results: list[Any]) -> str:
+    """The field of the probe's result that the function's first call returned on every case; or WHOLE; or none."""
+    firsts = [recording["calls"][0] for recording in recordings if recording and recording["calls"]]
+    if len(firsts) < len(results) or any(first.get("result") in (None, {"self": True}) for first in firsts):
+        return ""
+    returns = [decode(first["result"]) for first in firsts]
+    parts = {WHOLE: results}
+    if all(isinstance(result, dict) for result in results):
+        parts |= {key: [result.get(key) for result in results] for key in results[0] if isinstance(key, str)}
+    return next((key for key, part in parts.items() if fault(returns, part, 1e-9) is None), "")
+
+
 def _first_call(recording: dict[str, Any] | None) -> Any:
     if not (recording and recording["calls"]):
         return None
@@ -166,5 +179,6 @@ def _first_call(recording: dict[str, Any] | None) -> Any:
     named = list(zip(recording["parameters"], arguments, strict=True))
     while named and named[-1] in recording["defaults"].items():
         named.pop()
-    attributes = {f"self.{name}": value for name, value in recording["calls"][0].get("reads", {}).items()}
+    reads = recording["calls"][0].get("reads", {})
+    attributes = {f"self.{name}": value for name, value in reads.items() if is_plain(value)}
     return {"fields": dict(named) | attributes}

@@ -93,6 +93,8 @@ class Task:
     bounds: Bounds = field(default_factory=dict)
     seconds: float = SECONDS
     errors: Mapping[str, Finding] = field(default_factory=dict)
+    fields: Mapping[str, Text] = field(default_factory=dict)  # the names that a report gives a probe's fields
+    show_answer: bool = False
     written: bool = False  # a person marks it
     watches: Sequence[str] = ()  # for a check of the lesson's given functions: their names
 
@@ -157,7 +159,8 @@ class Homework:
         in_place: bool = False,
         findings: Sequence[Diagnose] = (),
         errors: Mapping[str, Finding] | None = None,
-        shows: str | Text | None = None,
+        shows: str | Text | Mapping[str, Text] | None = None,
+        show_answer: bool = False,
         seconds: float = SECONDS,
     ) -> Callable[[_F], _F]:
         """Declare a task. The decorated function yields its cases; on each, a student must match the solution.
@@ -177,16 +180,18 @@ class Homework:
         in_place     let the function change its arguments, even though the solution does not
         findings     functions from the trials to a Finding or None, for mistakes on no list
         errors       `{regular expression: Finding}`, for an exception whose "Type: message" it is found in
-        shows        what the probe's result is, for the report
+        shows        what the probe's result is, for the report; for a dict, `{field: its name}`
+        show_answer  let students see the result of a function that takes no arguments, which is otherwise withheld
         seconds      the time limit for all the cases together
         """
         line = _callers_line()
 
         def declare(cases: _F) -> _F:
-            label = Text.of(shows) if shows else None
+            label = Text.of(shows) if isinstance(shows, str | Text) else None
+            fields = shows if isinstance(shows, Mapping) else {}
             task = Task(
                 id, Text.of(title), points, line, cases, function, uses, needs, probe, label, stand_in, findings,
-                tolerance, exact_shape, in_place, bounds or {}, seconds, errors or {},
+                tolerance, exact_shape, in_place, bounds or {}, seconds, errors or {}, fields, show_answer,
             )  # fmt: skip
             self._add(self.tasks, task)
             return cases
@@ -200,11 +205,18 @@ class Homework:
         """
         self._add(self.tasks, Task(id, Text.of(title), points, _callers_line(), written=True))
 
-    def given(self, *functions: str, probe: Probe, bounds: Bounds, seconds: float = SECONDS) -> Callable[[_F], _F]:
+    def given(
+        self,
+        *functions: str,
+        probe: Probe,
+        bounds: Bounds,
+        shows: Mapping[str, Text] | None = None,
+        seconds: float = SECONDS,
+    ) -> Callable[[_F], _F]:
         """Declare a check of functions that the lesson gives. It is run when a student has edited one of them.
 
         The end-to-end task is lost unless each field of the probe's result is within its bounds, so choose bounds
-        that any harmless edit keeps.
+        that any harmless edit keeps. `shows` names the fields for the report.
 
             @homework.given("scale", probe=loss_after_training, bounds={"loss": (0, 0.7)})
             def table(rng):
@@ -214,7 +226,10 @@ class Homework:
 
         def declare(cases: _F) -> _F:
             title = Text.of(", ".join(functions))
-            task = Task(id, title, 0, line, cases, probe=probe, bounds=bounds, seconds=seconds, watches=functions)
+            task = Task(
+                id, title, 0, line, cases, probe=probe, bounds=bounds, seconds=seconds, fields=shows or {},
+                watches=functions,
+            )  # fmt: skip
             self._add(self.given_checks, task)
             return cases
 

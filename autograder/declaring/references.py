@@ -2,12 +2,14 @@
 
 import functools
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.declaring.homework import Homework
 from autograder.language import UserError
 from autograder.running.values import decode
+
+WHOLE = "*"
 
 
 @dataclass
@@ -22,6 +24,8 @@ class Reference:
     names: list[str] = field(default_factory=list)  # those of the student's file that the probe asks for
     changed: list[str] = field(default_factory=list)  # the inputs that the solution itself changes
     quoted: list[Any] = field(default_factory=list)  # by case: the probe's first call of the task's function
+    returns: str = ""  # the field of a probe's result that this call returned, or WHOLE, if it is there at all
+    withheld: bool = False  # the results would give away a fixed answer, so only the private reference has them
 
     @functools.cached_property
     def inputs(self) -> list[Any]:
@@ -31,12 +35,24 @@ class Reference:
     def expected(self) -> list[Any]:
         return [decode(result) for result in self.results]
 
+    def only(self, case: int) -> "Reference":
+        """The record of that one case."""
+        one = slice(case, case + 1)
+        return replace(
+            self,
+            cases=self.cases[one],
+            results=self.results[one],
+            stand_ins={id: results[one] for id, results in self.stand_ins.items()},
+            mistakes=[m | {"results": [results[one] for results in m["results"]]} for m in self.mistakes],
+            quoted=self.quoted[one],
+        )
+
 
 References = dict[str, Reference]
 
 
 def loads(text: str) -> References:
-    return {task: Reference(**record) for task, record in json.loads(text).items()}
+    return {task: Reference(**{"results": []} | record) for task, record in json.loads(text).items()}
 
 
 def dumps(references: References) -> str:

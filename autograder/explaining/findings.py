@@ -173,6 +173,24 @@ def _pattern(trials: Sequence[Trial], pairs: list[tuple[Numbers, Numbers]], tole
     return _SOMETIMES if any(close(*pair, min(tolerance, 1e-5)) for pair in pairs) else None
 
 
+def likeness(got: Any, expected: Any, tolerance: float) -> float:
+    """From 0, for the wrong type or shape, to 1 for a right result. Each of several results counts the same."""
+    if isinstance(got, dict) and isinstance(expected, dict) and expected:
+        return float(np.mean([likeness(got.get(key), part, tolerance) for key, part in expected.items()]))
+    if isinstance(got, list | tuple) and isinstance(expected, list | tuple) and 0 < len(got) == len(expected) < 9:
+        return float(np.mean([likeness(*pair, tolerance) for pair in zip(got, expected, strict=True)]))
+    if fault(got, expected, tolerance) is None:
+        return 1
+    theirs, ours = aligned(got, expected), flat(expected)
+    if isinstance(theirs, Fault):
+        return 0
+    if not np.isfinite(theirs).all():
+        return 0.1
+    if ours.size > 1 and ratio(theirs, ours):
+        return 0.8
+    return 0.2 + 0.7 * float(np.isclose(theirs, ours, rtol=tolerance).mean())
+
+
 def numbers(trials: Sequence[Trial]) -> list[tuple[Numbers, Numbers]]:
     """(got, expected) for each trial, or nothing if any has the wrong type or shape."""
     pairs = [(aligned(trial.got, trial.expected), flat(trial.expected)) for trial in trials]

@@ -36,9 +36,10 @@ def cause(program: Program, error: Raised) -> tuple[Finding, int] | None:
         below = binders[0][0].line
         return finding(
             "defined_too_late",
-            f"{error.name} 到第 {below} 行才定义，而第 {running} 行已经要用它了。"
+            f"`{error.name}` 到第 {below} 行才定义，而第 {running} 行已经要用它了。"
             "Python 从上往下运行：请把定义移到前面。",
-            f"{error.name} is defined at line {below}, but line {running} already needs it. Python runs from the top: "
+            f"`{error.name}` is defined at line {below}, but line {running} already needs it. Python runs from "
+            "the top: "
             "move the definition up.",
         ), line
     called = set(re.findall(r"(?<![.\w])(\w+)\(", program.lines[line - 1])) & program.definitions.keys()
@@ -47,8 +48,9 @@ def cause(program: Program, error: Raised) -> tuple[Finding, int] | None:
             if program.definitions[name].line < statement.line <= running:
                 return finding(
                     "function_overwritten",
-                    f"这一行把函数名 {name} 当成了变量名，之后 {name} 就不再是函数了。请给变量另起一个名字。",
-                    f"This line uses the function's name {name} for a variable, and from here on {name} is no longer "
+                    f"这一行把函数名 `{name}` 当成了变量名，之后 `{name}` 就不再是函数了。请给变量另起一个名字。",
+                    f"This line uses the function's name `{name}` for a variable, and from here on `{name}` is "
+                    "no longer "
                     "a function. Give the variable another name.",
                 ), statement.line
     return None
@@ -57,8 +59,8 @@ def cause(program: Program, error: Raised) -> tuple[Finding, int] | None:
 def broken_given(names: str) -> Finding:
     return finding(
         "given_function_broken",
-        f"题目给出的 {names} 被改动了，改动之后不再起作用。请改回原样。",
-        f"The lesson's {names} has been edited, and no longer does its job. Put it back as it was.",
+        f"题目给出的 `{names}` 被改动了，改动之后不再起作用。请改回原样。",
+        f"The lesson's `{names}` has been edited, and no longer does its job. Put it back as it was.",
     )
 
 

@@ -6,8 +6,8 @@ import re
 import unicodedata
 
 from autograder.declaring.homework import Finding
-from autograder.explaining.crashes import Rule
 from autograder.explaining.findings import finding
+from autograder.explaining.rules import Rule, first_match
 from autograder.language import tr
 from autograder.reading.blanks import MARK
 from autograder.reading.statements import Statement
@@ -73,7 +73,7 @@ def explain(statement: Statement) -> tuple[int, str, Finding]:
     for number, line in enumerate(lines, statement.line):
         if _CONFLICT.fullmatch(line.rstrip()):
             return number, said, _MERGE
-    if found := _by_rule(_BEFORE_CHARACTERS, said, text):
+    if found := first_match(_BEFORE_CHARACTERS, said, text):
         return error.lineno, said, found
     if match := re.search(r"invalid (?:non-printable )?character.*U\+([0-9A-F]+)", error.msg):
         character = chr(int(match[1], 16))
@@ -82,13 +82,8 @@ def explain(statement: Statement) -> tuple[int, str, Finding]:
         return error.lineno, what, _retype(character)
     if isinstance(error, IndentationError) and (odd := _odd_indentation(statement)):
         return _mixed_indentation(*odd)
-    found = _by_rule(_RULES, said, text) or _side_by_side(text) or _UNKNOWN
+    found = first_match(_RULES, said, text) or _side_by_side(text) or _UNKNOWN
     return error.lineno, tr(f"第 {column} 列：", f"column {column}: ") + said, found
-
-
-def _by_rule(rules: list[Rule], said: str, text: str) -> Finding | None:
-    fitting = (rule for rule in rules if re.search(rule.error, said) and re.search(rule.line, text.partition("#")[0]))
-    return next((finding(rule.id, rule.zh, rule.en) for rule in fitting), None)
 
 
 def _side_by_side(text: str) -> Finding | None:

@@ -21,10 +21,10 @@ def loss_form(trials: Sequence[Trial]) -> Finding | None:
         return _NEGATIVE if any(isinstance(trial.got, float) and trial.got < 0 for trial in trials) else None
     return finding(
         "tape_cut",
-        "损失的数值是对的，但 TensorFlow 无法对它正确求导。NumPy 的函数、.numpy()、float() 或新建的张量会切断记录，"
-        "请全程使用 TensorFlow 的运算。",
-        "The loss has the right value, but TensorFlow cannot differentiate it. NumPy functions, .numpy(), float() or "
-        "making a new tensor cut the tape: use TensorFlow's operations throughout.",
+        "损失的数值是对的，但 TensorFlow 无法对它正确求导。是不是用了 NumPy 的函数、`.numpy()`、`float()`，"
+        "或者新建了张量？`GradientTape` 只能跟踪 TensorFlow 自己的运算。",
+        "The loss has the right value, but TensorFlow cannot differentiate it. Does it use a NumPy function, "
+        "`.numpy()` or `float()`, or make a new tensor? A `GradientTape` follows only TensorFlow's own operations.",
     )
 
 
@@ -39,9 +39,10 @@ def gradient_form(trials: Sequence[Trial]) -> Finding | None:
     if isinstance(got, list | tuple) and any(part is None for part in got):
         return finding(
             "gradient_none",
-            "导数是 None，说明没有记录到从这个变量到损失的运算。损失要在 with 块里面算，并且对传进来的变量本身求导。",
-            "A derivative is None: nothing was recorded between that variable and the loss. Work the loss out inside "
-            "the with block, and differentiate with respect to the very variables that were passed in.",
+            "导数是 `None`：`GradientTape` 没有看到从这个变量到损失的运算。损失是在 `with` 块里面算的吗？"
+            "求导的对象是传进来的那两个变量本身吗？",
+            "A derivative is `None`: the `GradientTape` saw no step from that variable to the loss. Is the loss worked "
+            "out inside the `with` block? Is it differentiated by the very variables that were passed in?",
         )
     single = got[0] if isinstance(got, list | tuple) and len(got) == 1 else got
     if any(fault(single, part, 1e-3) is None for part in expected):
@@ -69,6 +70,8 @@ def gradient_form(trials: Sequence[Trial]) -> Finding | None:
     if sum(right) == len(right) - 1 > 0:
         name = list(trials[0].inputs)[2 + int(np.argmin(right))]
         return finding(
-            "gradient_one_wrong", f"只有对 {name} 的导数不对。", f"Only the derivative with respect to {name} is wrong."
+            "gradient_one_wrong",
+            f"只有对 `{name}` 的导数不对。",
+            f"Only the derivative with respect to `{name}` is wrong.",
         )
     return None

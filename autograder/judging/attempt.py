@@ -15,6 +15,7 @@ from autograder.reading.skeleton import parameters
 from autograder.reading.source import Source
 from autograder.reading.statements import Statement
 from autograder.running.messages import PROBING, Failure, Job, Load, Outcome, Probe, Replacement, Script, top_names
+from autograder.running.probing import RepairProbe
 from autograder.running.runner import Runner
 
 _MOST_STOPS = 3  # statements stopped from outside, after which only definitions and imports are run
@@ -31,7 +32,9 @@ class Plan:
     silenced: Collection[Task] = ()  # by a function that returns NaN
     at_last_call: bool = False
     without_stubs: bool = False
+    steps: int | None = None  # only so many of the file's statements are run
     record: bool = False
+    repaired: bytes = b""  # a compiled `def`, which takes the place of the task's own function
 
 
 class Attempt:
@@ -46,7 +49,7 @@ class Attempt:
         self.forgiven: set[str] = set()
         self._script = Script(homework.rehearsal)
         self._script_outcome: Outcome | None = None
-        self._loads: dict[bool, Load] = {}
+        self._loads: dict[tuple[bool, int | None], Load] = {}
         self._stopped: dict[int, str] = {}
         self._seconds: dict[int, float] = {}
         self._slow: set[int] = set()
@@ -61,12 +64,11 @@ class Attempt:
             self._replacement(other, reference, plan) for other in plan.replaced if other not in plan.silenced
         ]
         replacements += [Replacement(other.id, []) for other in plan.silenced]
-        probe = Probe(
-            self.homework.address, task.id, reference.cases, task.seconds, replacements, plan.at_last_call, plan.record
-        )
+        fields = self.homework.address, task.id, reference.cases, task.seconds, replacements, plan.at_last_call
+        probe = RepairProbe(*fields, code=plan.repaired) if plan.repaired else Probe(*fields, plan.record)
         libraries = task.libraries.union(*(self.homework.tasks[id].libraries for id in task.needs))
         imports = {library for other in plan.replaced for library in other.stand_in_libraries}
-        return self._do(self._script if plan.at_last_call else None, probe, libraries, imports, plan.without_stubs)
+        return self._do(self._script if plan.at_last_call else None, probe, libraries, imports, plan)
 
     def script(self) -> Outcome:
         """The file run as a program. One that is the lesson's, but for its graded functions, need not be."""
@@ -103,6 +105,25 @@ class Attempt:
         if needed:
             self._start_again()
         return bool(needed)
+
+    def before_rebinding(self, task: Task, reference: Reference) -> list[int]:
+        """In a notebook: the numbers of statements up to the end of the lesson, and of the function's own cell.
+
+        Each is given only if a statement after it assigns to something that the task reads, as `max = 4` does.
+        """
+        program = self.program
+        if not program.source.cells:
+            return []
+        owners = [name.partition(".")[0] for name in self._functions_of(task)]
+        read = program.reach([*owners, *reference.names]) - set(self.homework.graded)
+        in_the_lesson = [s for s in self.edits.statements if s not in self.edits.own or s.defines in owners]
+        counts = []
+        for last in [*in_the_lesson[-1:], *filter(None, [program.definitions.get(task.function)])]:
+            before = [s for s in self.statements if s.line <= program.source.end_of_cell(last.line)]
+            later = [program.names[s] for s in self.statements[len(before) :]]
+            if any(read & (found.binds | found.changes) for found in later):
+                counts.append(len(before))
+        return list(dict.fromkeys(counts))
 
     def reads_variables(self, task: Task) -> bool:
         return bool(self.program.reach(f.partition(".")[0] for f in self._functions_of(task)) & self.program.variables)
@@ -141,10 +162,11 @@ class Attempt:
         calls = reference.calls.get(other.id) or {"parameters": [], "defaults": {}, "calls": []}
         return Replacement(other.id, self.parameters(other.function), results, calls, plan.over_own)
 
-    def _load(self, without_stubs: bool) -> Load:
-        if without_stubs not in self._loads:
+    def _load(self, plan: Plan) -> Load:
+        variant = plan.without_stubs, plan.steps
+        if variant not in self._loads:
             noticed = self.homework.graded if self.edits.any else ()
-            compiled = steps.compiled(self.program, self.statements, noticed, without_stubs)
+            compiled = steps.compiled(self.program, self.statements[: plan.steps], noticed, plan.without_stubs)
             timed = [
                 replace(
                     step,
@@ -156,8 +178,8 @@ class Attempt:
             ]
             text, cells = self.program.source.text, bool(self.program.source.cells)
             load = Load(next(_keys), text, tuple(timed), self._neighbours, self.homework.graded, cells, self._alone)
-            self._loads[without_stubs] = load
-        return self._loads[without_stubs]
+            self._loads[variant] = load
+        return self._loads[variant]
 
     def _is_harmless(self, statement: Statement) -> bool:
         declaration = isinstance(statement.node, ast.FunctionDef | ast.Import | ast.ImportFrom)
@@ -169,11 +191,11 @@ class Attempt:
         probe: Probe | None,
         libraries: frozenset[str],
         imports: Collection[str] = (),
-        without_stubs: bool = False,
+        plan: Plan = Plan(),
     ) -> Outcome:
         """A statement that takes its worker with it is set aside, and the job is done again without it."""
         while True:
-            job = Job(self._load(without_stubs), script, probe)
+            job = Job(self._load(plan), script, probe)
             outcome = self._runner.run(job, libraries | self._libraries, {*self.imports, *imports})
             if not outcome.stopped or outcome.step == PROBING or outcome.step in self._stopped:
                 break

@@ -1,31 +1,20 @@
 """Why a function has failed, where no recorded mistake says so. Nothing here changes a status."""
 
+import ast
 from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.declaring.homework import Finding, Task
 from autograder.declaring.references import Reference
-from autograder.explaining import describe, findings, names, paste
+from autograder.explaining import crashes, describe, findings, names, paste, sizes
 from autograder.explaining.findings import finding
 from autograder.explaining.scope import Scope
-from autograder.judging.attempt import Attempt
-from autograder.judging.repairing import Search
+from autograder.judging.attempt import Attempt, Plan
+from autograder.judging.experiment import Experiment
+from autograder.judging.repairing import Shown, search
 from autograder.judging.report import Status
-from autograder.judging.verdict import Verdict
-from autograder.running.runner import Runner
-
-# fmt: off
-_SYMPTOMS = {  # of a crash: what went wrong, but not which part of the answer is to blame
-    "matrix_shapes", "elementwise_shapes", "float_of_array", "not_callable", "not_subscriptable", "none_used",
-    "call_arguments", "index_out_of_range", "too_many_indices", "no_such_axis", "reshape_size", "plot_lengths",
-    "division_by_zero", "ragged_array", "unpacking", "key_missing", "gradient_target", "tape_used_twice",
-    "loss_arguments", "mixed_dtypes",
-}
-_VAGUE = {  # a repair says the same, and more exactly
-    "wrong_type", "wrong_count", "wrong_shape", "returns_none", "some_inputs_only", "ignores_inputs", "extra_result",
-    "not_one_number", "not_finite", "negated", "matrix_shapes", "elementwise_shapes",
-}
-# fmt: on
+from autograder.judging.verdict import Verdict, passes
+from autograder.running.runner import Runner, Unavailable
 
 
 def from_the_text(attempt: Attempt, task: Task, verdict: Verdict) -> Verdict:
@@ -36,9 +25,11 @@ def from_the_text(attempt: Attempt, task: Task, verdict: Verdict) -> Verdict:
     if found := _parameter_order(attempt, task):
         return replace(verdict, finding=found, line=attempt.program.definitions[task.function].line, certain=True)
     error = verdict.outcome.error
+    if error and error.name and (found := names.in_a_skipped_cell(scope, error.name)):
+        return replace(verdict, finding=found, certain=True)
     if error and error.name and _id(verdict) == "name_undefined":
         return replace(verdict, finding=names.undefined(scope, error.name, verdict.line) or verdict.finding)
-    if _wants_a_cause(verdict) and (located := names.global_for_parameter(scope)):
+    if not _names_its_cause(verdict) and (located := names.global_for_parameter(scope)):
         return replace(verdict, finding=located[0], line=located[1])
     return verdict
 
@@ -51,19 +42,28 @@ def by_experiment(
     verdict: Verdict,
     failed: Collection[Task],
 ) -> Verdict:
-    """The slip that a repair shows, or else a call to try. Without a `runner`, no repair is tried."""
-    if not (task.function and _is_open(verdict) and _wants_a_cause(verdict)):
+    """The slips that repairs show; or else what can be observed, and a call to try.
+
+    `failed` are the other tasks whose functions have not passed. Without a `runner`, no repair is tried.
+    """
+    if not (task.function and _is_open(verdict)) or reference.withheld:
         return verdict
-    scope = Scope.of(attempt.program, attempt.homework.skeleton, task.function)
-    located = Search(attempt, runner, scope, task, reference, failed).slip(verdict.case) if runner and scope else None
-    if located:
-        message = f"{verdict.message}\n{describe.large_inputs(task, reference, verdict.case)}".rstrip()
-        return replace(verdict, message=message, finding=_combined(verdict.finding, located[0]), line=located[1])
-    case = paste.invitation(task, reference, verdict.case, attempt.program.lines)
-    case = case or describe.large_inputs(task, reference, verdict.case)
-    said = [verdict.finding, names.remark(scope) if scope and _id(verdict) != "global_for_parameter" else None]
-    found = findings.joined(*filter(None, said)) if any(said) else None
-    return replace(verdict, message=f"{verdict.message}\n{case}".rstrip(), finding=found)
+    arguments = describe.arguments(task, reference, verdict.case)
+    scope = Scope.of(attempt.program, attempt.homework.skeleton, task.function, arguments)
+    replaced = [other for other in failed if other.id in (*reference.calls, *task.uses)]
+    inputs = describe.large_inputs(task, reference, verdict.case)
+    if runner and scope:
+        experiment = Experiment(attempt, runner, task, reference, replaced)
+        if shown := search(experiment, scope, verdict.case):
+            return _with_slips(replace(verdict, message=f"{verdict.message}\n{inputs}".rstrip()), shown)
+    if _names_its_cause(verdict) or _id(verdict) == "input_changed":
+        return verdict
+    if scope and _id(verdict) != "global_for_parameter":
+        one_size = _one_size(attempt, task, reference, replaced, scope)
+        observed = list(filter(None, [one_size or verdict.finding, names.remark(scope)]))
+        verdict = replace(verdict, finding=findings.joined(*observed) if observed else None)
+    example = paste.invitation(task, reference, verdict.case, attempt.program.lines) or inputs
+    return replace(verdict, message=f"{verdict.message}\n{example}".rstrip())
 
 
 def _is_open(verdict: Verdict) -> bool:
@@ -72,23 +72,42 @@ def _is_open(verdict: Verdict) -> bool:
     return verdict.status in (Status.WRONG, Status.CRASHED) and bool(ran) and not verdict.certain
 
 
-def _wants_a_cause(verdict: Verdict) -> bool:
-    if _id(verdict) == "input_changed":
-        return False
-    return verdict.status is Status.WRONG or _id(verdict) in ("", "global_for_parameter", *_SYMPTOMS)
+def _names_its_cause(verdict: Verdict) -> bool:
+    """Whether it is an exception that only one kind of slip can raise."""
+    return verdict.status is Status.CRASHED and _id(verdict) in crashes.CAUSES
 
 
 def _id(verdict: Verdict) -> str:
     return verdict.finding.id if verdict.finding else ""
 
 
-def _combined(described: Finding | None, located: Finding) -> Finding:
-    """A description keeps its id, and follows the cause."""
-    if described and described.id == located.id == "global_for_parameter":
-        return described
-    if described is None or "global_for_parameter" in (described.id, located.id):
-        return located
-    return Finding(described.id, (located if described.id in _VAGUE else findings.joined(located, described)).hint)
+def _with_slips(verdict: Verdict, shown: Shown) -> Verdict:
+    """What was shown takes the place of what was guessed or described, under the same id."""
+    (first, *others), earlier = shown.slips, verdict.finding
+    says_more = _names_its_cause(verdict) or _id(verdict) == first.finding.id == "global_for_parameter"
+    if earlier and says_more:
+        first = first._replace(finding=earlier)
+    from_the_top = sorted([first, *others], key=lambda slip: min(slip.lines))
+    hint = findings.joined(*(slip.finding for slip in from_the_top), *shown.ending).hint
+    keeps_id = earlier and "global_for_parameter" not in (earlier.id, first.finding.id)
+    found = Finding(_id(verdict) if keeps_id else first.finding.id, hint)
+    line, *further = sorted({line for slip in shown.slips for line in slip.lines})
+    return replace(verdict, finding=found, line=line, further_lines=further, certain=True)
+
+
+def _one_size(attempt: Attempt, task: Task, reference: Reference, replaced: list[Task], scope: Scope) -> Finding | None:
+    """Each case is run alone, since an exception ends a run."""
+    cases = range(len(reference.cases))
+    if len(cases) < 3:
+        return None
+    alone = [reference.only(case) for case in cases]
+    try:
+        passing = [n for n in cases if passes(task, alone[n], attempt.run(task, alone[n], Plan(replaced)))]
+    except Unavailable:
+        return None
+    numbers = [node.value for own in scope.statements for node in ast.walk(own) if isinstance(node, ast.Constant)]
+    arguments = [describe.arguments(task, reference, case) or {} for case in cases]
+    return sizes.right_for_one_size(arguments, passing, numbers)
 
 
 def _parameter_order(attempt: Attempt, task: Task) -> Finding | None:

@@ -29,19 +29,25 @@ class Hearing:
     passed: Sequence[Task]  # and those that have not
 
     def decide(self) -> Verdict:
-        """A function is judged as importing the file leaves it, and failing that as the program last used it."""
+        """A function is judged as importing the file leaves it, and failing that as the program last used it.
+
+        In a notebook it is also judged as its test cell saw it, if a later cell gives a new value to what it reads.
+        """
         verdict = self._at_both_moments()
-        if not verdict.passed and self.attempt.lengthen_for(self.task):
+        if verdict.failed and self.attempt.lengthen_for(self.task):
             verdict = self._at_both_moments()
+        for steps in self.attempt.before_rebinding(self.task, self.reference) if verdict.failed else []:
+            if not (earlier := self._apart_from_helpers(Plan(steps=steps))).failed:
+                return earlier
         return verdict
 
     def _at_both_moments(self) -> Verdict:
         verdict = self._apart_from_helpers(Plan())
-        if verdict.passed or not self._may_have_moved(verdict) or not self.attempt.script().has_last_call:
+        if not verdict.failed or not self._may_have_moved(verdict) or not self.attempt.script().has_last_call:
             return verdict
         later = self._apart_from_helpers(Plan(at_last_call=True))
         unset = verdict.outcome.error and verdict.outcome.error.name and not later.outcome.error
-        return later if later.passed or unset else verdict
+        return later if not later.failed or unset else verdict
 
     def _may_have_moved(self, verdict: Verdict) -> bool:
         """An endless loop is not waited for twice, unless a global may be what keeps it going."""
@@ -55,7 +61,7 @@ class Hearing:
         plan = replace(plan, replaced=wanted, silenced=[other for other in self.failed if other not in wanted])
         verdict = self._try(plan)
         if verdict.status not in _RUNS:
-            return self._blocked(verdict, verdict.outcome.missed) if not verdict.passed else verdict
+            return self._blocked(verdict, verdict.outcome.missed) if verdict.failed else verdict
         served = [other for other in self.failed if other.id in verdict.outcome.served]
         own = None
         if served and all(self.failed[other] in _RUNS for other in served):

@@ -1,24 +1,20 @@
 """Judging one file against a Homework, so that each task stands on its own."""
 
-import ast
 import functools
 from dataclasses import replace
 
 from autograder.declaring.homework import Homework, Task
 from autograder.declaring.references import References, visible
 from autograder.explaining import programs
-from autograder.judging import diagnosis, libraries, script, shown, unwritten
+from autograder.judging import diagnosis, libraries, quoting, script, shown, unwritten
 from autograder.judging.attempt import Attempt
 from autograder.judging.hearing import Hearing
 from autograder.judging.report import HomeworkResult, Status, TaskResult
 from autograder.judging.verdict import Verdict
+from autograder.judging.written import written_result
 from autograder.language import tr
-from autograder.reading.blanks import MARK, own_lines
 from autograder.reading.program import Program
 from autograder.running.runner import Runner, Unavailable
-
-_LINES_QUOTED = 3
-_LONGEST_ANSWER = 20_000
 
 
 class Judge:
@@ -28,6 +24,7 @@ class Judge:
         self._references, self._runner = references, runner
         self._verdicts: dict[str, Verdict] = {}
         self._deciding: set[str] = set()
+        self._presumed_right: set[str] = set()  # still being decided, when another that reaches them was judged
 
     @classmethod
     def of(cls, homework: Homework, program: Program, runner: Runner) -> "Judge":
@@ -51,27 +48,40 @@ class Judge:
     def result(self, id: str) -> TaskResult:
         task = self.homework.tasks[id]
         if task.written:
-            return self._written(task)
+            return written_result(task, self.program, self.homework.skeleton)
         verdict = self.verdict(id)
-        failed = [self.homework.tasks[other] for other in self.helpers(task) if not self.verdict(other).passed]
+        failed = [self.homework.tasks[other] for other in self.helpers(task) if self.verdict(other).failed]
         verdict = diagnosis.by_experiment(self.attempt, self._runner, task, self._references[id], verdict, failed)
         result = TaskResult(id, str(task.title), task.points, verdict.status, verdict.message)
         result.started, result.helper = verdict.started, verdict.helper
         result.failures, result.behaviour = verdict.failures, verdict.behaviour
         if verdict.finding:
             result.diagnosis, result.hint = verdict.finding.id, str(verdict.finding.hint)
-        self._quote(result, [verdict.line] if verdict.line else self._answer_lines(task))
+        quoting.quote(result, self.program, quoting.lines_at_fault(self.attempt, task, verdict))
         return result
 
     def verdict(self, id: str) -> Verdict:
         if id not in self._verdicts:
-            self._deciding.add(id)  # two functions may call each other
+            settled = set(self._verdicts)
+            self._deciding.add(id)  # two functions may reach each other
             try:
                 self._verdicts[id] = self._decide(self.homework.tasks[id])
             except Unavailable as problem:
                 self._verdicts[id] = Verdict(Status.NOT_CHECKED, libraries.not_checked(problem))
             self._deciding.remove(id)
+            if id in self._presumed_right and self._verdicts[id].failed:
+                self._reopen(self._verdicts.keys() - settled - {id})
         return self._verdicts[id]
+
+    def _reopen(self, ids: set[str]) -> None:
+        """These were judged with a function that has since failed. Those that failed too are judged again."""
+        for id in ids:
+            if self._verdicts[id].failed:
+                del self._verdicts[id]
+
+    def withholds(self, id: str) -> bool:
+        """Whether the task's right result is kept from students, and so is checked only when marked."""
+        return id in self._references and self._references[id].withheld
 
     def helpers(self, task: Task) -> list[str]:
         """The other tasks whose functions this one may call: all before it, and later ones that its text reaches."""
@@ -90,11 +100,13 @@ class Judge:
         return self._waiting(task) or script.uncompiled(self.attempt) or self._end_to_end(task)
 
     def _function(self, task: Task) -> Verdict:
-        others = {self.homework.tasks[id]: self.verdict(id) for id in self.helpers(task) if id not in self._deciding}
+        helpers = self.helpers(task)
+        self._presumed_right |= self._deciding.intersection(helpers)
+        others = {self.homework.tasks[id]: self.verdict(id) for id in helpers if id not in self._deciding}
         if unchecked := next((v for v in others.values() if v.status is Status.NOT_CHECKED), None):
             return unchecked
-        failed = {self._first_task(o.function): verdict.status for o, verdict in others.items() if not verdict.passed}
-        passed = [other for other in others if self._first_task(other.function) not in failed]
+        failed = {self._first_task(o.function): verdict.status for o, verdict in others.items() if verdict.failed}
+        passed = [o for o, verdict in others.items() if verdict.passed and self._first_task(o.function) not in failed]
         verdict = Hearing(self.attempt, task, self._references[task.id], failed, passed).decide()
         return diagnosis.from_the_text(self.attempt, task, verdict)
 
@@ -104,7 +116,7 @@ class Judge:
 
     def _waiting(self, task: Task) -> Verdict | None:
         needs = dict.fromkeys([*task.needs, *([] if task.function else self._references[task.id].calls)])
-        waiting = [self.homework.tasks[id] for id in needs if id not in self._deciding and not self.verdict(id).passed]
+        waiting = [self.homework.tasks[id] for id in needs if id not in self._deciding and self.verdict(id).failed]
         for verdict in (self.verdict(other.id) for other in waiting):
             if verdict.status is Status.NOT_CHECKED:
                 return verdict
@@ -124,7 +136,7 @@ class Judge:
         return Hearing(self.attempt, task, self._references[task.id], failed, []).decide()
 
     def _failed(self) -> list[Task]:
-        return [task for task in self.homework.tasks.values() if task.function and not self.verdict(task.id).passed]
+        return [task for task in self.homework.tasks.values() if task.function and self.verdict(task.id).failed]
 
     @functools.cached_property
     def _ending(self) -> script.Ending:
@@ -147,36 +159,6 @@ class Judge:
         skeleton = self.homework.skeleton
         same = all(len(self.attempt.parameters(name)) == len(skeleton.parameters(name)) for name in check.watches)
         return same and all(map(self.program.binds, [*check.watches, *self._references[check.id].names]))
-
-    def _written(self, task: Task) -> TaskResult:
-        result = TaskResult(task.id, str(task.title), task.points, Status.WAITING)
-        text = self.program.source.written.get(task.id, "")
-        for statement in self.program.statements:
-            if statement.assigns == task.id:
-                value = getattr(statement.node, "value", None)
-                text = str(value.value) if isinstance(value, ast.Constant) else statement.code.partition("=")[2]
-                self._quote(result, [statement.line])
-        given = {MARK, "YOUR ANSWER HERE", *(line[2:] for line in self.homework.skeleton.lines if line[:2] == "# ")}
-        own = [line for line in text.split("\n") if line.strip() not in given]
-        result.text = "\n".join(own).strip()[:_LONGEST_ANSWER].encode(errors="replace").decode()
-        result.message = "" if result.text else tr("还没有作答", "not answered yet")
-        return result
-
-    def _quote(self, result: TaskResult, lines: list[int]) -> None:
-        if lines:
-            result.cell, first = self.program.source.locate(lines[0])
-            shift = lines[0] - first
-            around = range(max(lines[0] - 1, shift + 1), min(lines[-1] + 1, lines[0] + 12, len(self.program.lines)) + 1)
-            result.answer = [line - shift for line in lines]
-            result.code = [(n - shift, self.program.lines[n - 1][:200]) for n in around]
-
-    def _answer_lines(self, task: Task) -> list[int]:
-        """What the student wrote in the blanks; or, in a function written afresh, its first line."""
-        if not (definition := self.program.definitions.get(task.function)):
-            return []
-        written = own_lines(definition.node, self.homework.skeleton.given(task.function)) if definition.node else []
-        answers = [line for line in written if not self.program.lines[line - 1].lstrip().startswith("print(")]
-        return answers if 0 < len(answers) <= _LINES_QUOTED else [definition.line]
 
     def _notes(self) -> list[str]:
         ending = vars(self).get("_ending", script.Ending())  # only if a verdict has needed it

@@ -9,7 +9,10 @@ from autograder.kit import ROOT, install_command
 from autograder.language import tr
 from autograder.running.runner import LibraryMissing, Unavailable
 
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "cv2": "opencv-python", "skimage": "scikit-image"}
+DISTRIBUTIONS = {  # what is installed under another name than it is imported by
+    "sklearn": "scikit-learn", "PIL": "pillow", "cv2": "opencv-python", "skimage": "scikit-image", "nose": "pynose",
+    "yaml": "pyyaml", "bs4": "beautifulsoup4", "dateutil": "python-dateutil", "IPython": "ipython",
+}  # fmt: skip
 
 
 def of_a_class(homework: Homework) -> set[str]:
@@ -36,7 +39,7 @@ def not_checked(problem: Unavailable) -> str:
     message = tr(f"无法检查：{str(problem)[:300]}。", f"cannot be checked: {str(problem)[:300]}.")
     if not isinstance(problem, LibraryMissing):
         return message
-    names = [_DISTRIBUTIONS.get(package, package) for package in _packages(problem.libraries)]
+    names = [DISTRIBUTIONS.get(package, package) for package in _packages(problem.libraries)]
     command = install_command(ROOT, " ".join(names) or "numpy")
     return message + tr(f"请运行：{command}", f" Run: {command}")
 

@@ -16,7 +16,7 @@ def confirm(shown: Judge, result: HomeworkResult, private: Callable[[Homework], 
         hidden = Judge(shown.attempt, private(shown.homework))
     except Unavailable as problem:
         for task in result.tasks:
-            if task.status is Status.PASSED:
+            if task.status is Status.PASSED or shown.withholds(task.id):
                 task.status, task.message = Status.NOT_CHECKED, libraries.not_checked(problem)
     else:
         result.tasks = [_confirmed(shown, hidden, task) for task in result.tasks]
@@ -25,22 +25,24 @@ def confirm(shown: Judge, result: HomeworkResult, private: Callable[[Homework], 
 def _confirmed(shown: Judge, hidden: Judge, result: TaskResult) -> TaskResult:
     """The result once private cases have had their say. Only their status carries over: none of their numbers."""
     task = shown.homework.tasks[result.id]
-    exposed = any(
-        shown.verdict(other).status is Status.PASSED and hidden.verdict(other).status is not Status.PASSED
-        for other in shown.helpers(task)
-    )
-    if task.written or (result.status is not Status.PASSED and not exposed):
+    if task.written:
+        return result
+    withheld, had_failed = shown.withholds(task.id), shown.verdict(task.id).failed
+    exposed = any(not shown.verdict(other).failed and hidden.verdict(other).failed for other in shown.helpers(task))
+    if had_failed and not (exposed or withheld):
         return result
     verdict = hidden.verdict(task.id)
-    result.private_failures, result.helper = (
-        verdict.failures or [verdict.message] * bool(verdict.message),
-        verdict.helper,
-    )
-    if verdict.status is Status.PASSED or result.status is Status.PASSED:
+    result.private_failures = verdict.failures or [verdict.message] * bool(verdict.message)
+    result.helper = verdict.helper
+    if verdict.passed or not had_failed:
         result.status, result.diagnosis, result.hint = verdict.status, None, None
         result.message = verdict.message if verdict.status in (Status.BLOCKED, Status.NOT_CHECKED) else ""
         result.failures, result.behaviour = [], ""
-    if result.status in (Status.WRONG, Status.CRASHED, Status.TIMEOUT) and not result.message:
+    if result.status not in (Status.WRONG, Status.CRASHED, Status.TIMEOUT) or result.message:
+        return result
+    if withheld:
+        result.message = tr("这不是正确的答案", "this is not the right answer")
+    else:
         result.message = tr(
             "通过了公开的例子，但换一组输入就不对", "passes the visible cases, but not others like them"
         )

@@ -1,162 +1,198 @@
-"""Finding a slip by experiment: small repairs of the student's own lines are run until one passes every case."""
+"""Finding a slip by experiment: small repairs of the student's own lines are run until one passes every case.
+
+If none does, those that come nearest are repaired once more, since an answer may hold two slips.
+"""
 
 import ast
-import copy
 import itertools
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.declaring.homework import SECONDS, Finding, Task
-from autograder.declaring.references import Reference
 from autograder.explaining import findings, slips
-from autograder.explaining.repairs import Repair, common_repairs, repairs
+from autograder.explaining.repairs import Change, applied, changes
+from autograder.explaining.repairs.steps import AS_AN_ARRAY
 from autograder.explaining.scope import Scope
-from autograder.judging.attempt import Attempt, Plan
+from autograder.judging.experiment import Experiment
 from autograder.judging.verdict import passes
-from autograder.reading.program import Program
-from autograder.reading.source import Source
-from autograder.reading.statements import Statement
 from autograder.running.messages import Outcome
-from autograder.running.runner import Cancelled, Runner
+from autograder.running.runner import Cancelled
+from autograder.running.values import digest
 
-# Counts, and not seconds, so that a hint is the same on every machine.
-_MOST_REPAIRS = 140
-_MOST_HALFWAY, _MOST_SECOND_REPAIRS = 3, 40
-_MOST_IF_SLOW = 4  # for a task with a longer limit, or a function whose top-level code is run again for each repair
+
+class _Budget(NamedTuple):
+    """Counts, and not seconds, so that a hint is the same on every machine."""
+
+    first_repairs: int
+    halfway: int  # of those, how many are repaired again
+    second_repairs: int  # for each of them
+    may_delete: bool = True
+
+
+_USUAL = _Budget(900, 4, 400)
+_WITH_TENSORS = _Budget(200, 3, 120)  # a call takes several times as long
+_WITH_FIGURES = _Budget(90, 2, 30)
+_WITH_A_LONGER_LIMIT = _Budget(24, 0, 0, may_delete=False)  # such checks are loose, and deleting may pass them
+_LEFT_TO_THE_AUTHOR = _Budget(0, 0, 0)
 _LONGEST_FUNCTION = 1500  # nodes
-# These keep all that the student wrote, so one that leads to a recorded mistake is likely to be half of the way.
-_FIRST_OF_TWO = (slips.SIGN, slips.ORDER, slips.FUNCTION, slips.PACKED, slips.MISSING, slips.NOT_AVERAGED)
+# Deleting a step can turn any slip into "this step is missing". So these never count as half of the way.
+_DELETIONS = (
+    slips.EXTRA,
+    slips.STEP,
+    slips.OUTERMOST,
+    slips.STATEMENT,
+    slips.CONDITION,
+    slips.LOOKUP,
+    slips.OTHER_STEP,
+)
 
 
-_searched: dict[object, tuple[Finding, int] | None] = {}  # a class repeats its mistakes; lines count from the `def`
+class Located(NamedTuple):
+    """A slip, and the lines at which it was made."""
+
+    finding: Finding
+    lines: list[int]
 
 
-class _Tried(NamedTuple):
-    repair: Repair
+class Shown(NamedTuple):
+    """What the experiments have shown."""
+
+    slips: list[Located]  # one or two, in the order in which they were mended
+    ending: list[Finding]  # what happens once they are
+
+    def moved(self, by: int) -> "Shown":
+        """For the same function, so many lines further down."""
+        return Shown([Located(slip.finding, [line + by for line in slip.lines]) for slip in self.slips], self.ending)
+
+
+_searched: dict[object, Shown | None] = {}  # a class repeats its mistakes; lines count from the `def`
+
+
+@dataclass
+class _Tried:
+    change: Change
     function: ast.FunctionDef  # as repaired
-    outcome: Outcome  # on one case
-    passes: bool  # on all
+    outcome: Outcome  # on the one case
+
+    @property
+    def deletes(self) -> bool:
+        return self.change[0].slip in _DELETIONS
 
 
-class _Halted(Exception):
-    """A repair had to be stopped, and the next might cost as much."""
-
-
-class Search:
-    def __init__(
-        self, attempt: Attempt, runner: Runner, scope: Scope, task: Task, reference: Reference, failed: Collection[Task]
-    ) -> None:
-        """`failed` are the other tasks whose functions have not passed."""
-        self._homework, self._runner, self._scope = attempt.homework, runner, scope
-        self._task, self._reference, self._program = task, reference, attempt.program
-        self._plan = Plan(replaced=[other for other in failed if other.id in (*reference.calls, *task.uses)])
-        self._holder = self._program.definitions[task.function.partition(".")[0]]
-        self._seen: set[str] = set()
-        self._needed: dict[frozenset[str], list[Statement]] = {}
-
-    def slip(self, case: int) -> tuple[Finding, int] | None:
-        """What is at fault, and its line. Each repair is first tried on `case`, which the student's own fails."""
+def search(experiment: Experiment, scope: Scope, case: int) -> Shown | None:
+    """Each repair is first tried on `case`, which the student's own function fails."""
+    key, first_line = (case, *experiment.key), scope.node.lineno
+    if key not in _searched:
         try:
-            given = [(statement.code, statement.verbatim, statement.guarded) for statement in self._program.statements]
-            key = (self._task, case, *self._plan.replaced, *given, *self._program.source.neighbours.items())
-            if key not in _searched:
-                _searched[key] = self._first_that_works(_only(self._reference, case))
+            shown = _Search(experiment, scope, case).run()
         except Cancelled:
             raise
         except Exception:  # the mark is settled, and neither the machine nor an odd tree may lose it for a hint's sake
             return None
-        found = _searched[key]
-        return found and (found[0], self._holder.line + found[1])
+        _searched[key] = shown and shown.moved(-first_line)
+    shown = _searched[key]
+    return shown and shown.moved(first_line)
 
-    def _first_that_works(self, screen: Reference) -> tuple[Finding, int] | None:
+
+def _budget(task: Task) -> _Budget:
+    if task.seconds > SECONDS:
+        return _LEFT_TO_THE_AUTHOR if task.findings or task.errors else _WITH_A_LONGER_LIMIT
+    if any(library.startswith("matplotlib") for library in task.libraries):
+        return _WITH_FIGURES
+    return _USUAL if task.libraries == {"numpy"} else _WITH_TENSORS
+
+
+class _Search:
+    def __init__(self, experiment: Experiment, scope: Scope, case: int) -> None:
+        self._experiment, self._scope, self._task = experiment, scope, experiment.task
+        self._whole, self._screen = experiment.reference, experiment.reference.only(case)
+        self._budget = _budget(self._task)
+
+    def run(self) -> Shown | None:
         scope = self._scope
-        if len(list(ast.walk(scope.node))) > _LONGEST_FUNCTION:
+        if not self._budget.first_repairs or len(list(ast.walk(scope.node))) > _LONGEST_FUNCTION:
             return None
-        if self._passes(self._attempt(self._code(scope.node), ()), self._reference):
+        own = _Tried([], scope.node, self._experiment.run(scope.node, self._screen))
+        if self._is_right(own):
             return None  # the fault lies in what the rest of the file does
-        slow = self._task.seconds > SECONDS or any(map(self._may_take_long, self._context(())))
-        halfway: dict[str, _Tried] = {}  # by the recorded mistake that is left
-        for one in itertools.islice(
-            self._each(scope, repairs(scope), screen), _MOST_IF_SLOW if slow else _MOST_REPAIRS
-        ):
-            if one.passes:
-                return self._told(one.repair)
-            if not slow and (left := self._mistake_left(one, screen)):
-                halfway.setdefault(left.id, one)
-        for one in list(halfway.values())[:_MOST_HALFWAY]:
-            mended = Scope(scope.program, scope.skeleton, scope.function, one.function)
-            for other in itertools.islice(self._each(mended, common_repairs(mended), screen), _MOST_SECOND_REPAIRS):
-                if other.passes:
-                    return self._told(one.repair, other.repair)
+        firsts = []
+        for first in self._each(scope, self._budget.first_repairs):
+            if self._is_right(first):
+                return Shown([self._located(first, self._is_one_of_several(first, scope))], [slips.ONE_CHANGE])
+            firsts.append(first)
+        halfway = self._nearest(firsts, own)
+        for first in halfway:
+            mended = scope.repaired(first.function)
+            for second in self._each(mended, self._budget.second_repairs):
+                if self._is_right(second):
+                    last = self._located(second, self._is_one_of_several(second, mended))
+                    return Shown([self._located(first), last], [slips.TWO_CHANGES])
+        for first in halfway:
+            if not first.deletes and (left := self._what_is_left(first)):
+                return Shown([self._located(first)], left)
         return None
 
-    def _each(self, scope: Scope, candidates: Iterable[Repair], screen: Reference) -> Iterator[_Tried]:
-        for repair in candidates:
-            function = repair.applied(scope.node)
-            if (code := self._code(function)) in self._seen:
+    def _each(self, scope: Scope, most: int) -> Iterator[_Tried]:
+        barred = () if self._budget.may_delete else (*_DELETIONS, slips.ARGUMENT)
+        allowed = (change for change in changes(scope) if change[0].slip not in barred)
+        return self._tried(itertools.islice(allowed, most), scope)
+
+    def _tried(self, candidates: Iterable[Change], scope: Scope) -> Iterator[_Tried]:
+        for change in candidates:
+            function = applied(change, scope.node, scope.parents)
+            try:
+                yield _Tried(change, function, self._experiment.run(function, self._screen))
+            except (SyntaxError, ValueError, TypeError):  # such as a `break` that has left its loop
                 continue
-            self._seen.add(code)
-            attempt = self._attempt(code, [node.id for node in ast.walk(function) if isinstance(node, ast.Name)])
-            outcome = self._run(attempt, screen)
-            right = passes(self._task, screen, outcome) and self._passes(attempt, self._reference)
-            yield _Tried(repair, function, outcome, right)
 
-    def _mistake_left(self, tried: _Tried, screen: Reference) -> Finding | None:
-        if tried.outcome.error or tried.repair.slip not in _FIRST_OF_TWO:
-            return None
-        return findings.known_mistake(self._task, screen, tried.outcome.values)
+    def _is_right(self, tried: _Tried) -> bool:
+        if not passes(self._task, self._screen, tried.outcome):
+            return False
+        return passes(self._task, self._whole, self._experiment.run(tried.function, self._whole))
 
-    def _code(self, function: ast.FunctionDef) -> str:
-        """The function, or the class that holds it."""
-        holder = self._holder.node
-        if isinstance(holder, ast.ClassDef):
-            holder = copy.copy(holder)
-            holder.body = [function if node is self._scope.node else node for node in holder.body]
-            return ast.unparse(holder)
-        return ast.unparse(function)
+    def _nearest(self, tried: list[_Tried], own: _Tried) -> list[_Tried]:
+        """The few that come nearer than the student's own. Of those that behave alike, the first speaks for all."""
+        distinct: dict[str, _Tried] = {}
+        for one in [own, *tried]:
+            error = one.outcome.error
+            distinct.setdefault(str(error.lines) if error else digest([one.outcome.values, one.outcome.changed]), one)
+        progress = {key: self._progress(one.outcome) for key, one in distinct.items()}
+        start = self._progress(own.outcome)
+        nearer = [key for key in distinct if progress[key] > start]
+        nearer.sort(key=lambda key: (not distinct[key].deletes, progress[key]), reverse=True)
+        deletions = [key for key in nearer if distinct[key].deletes][:1]
+        return [distinct[key] for key in dict.fromkeys([*nearer[: self._budget.halfway], *deletions])]
 
-    def _attempt(self, code: str, names: Collection[str]) -> Attempt:
-        """Of a file that holds only the function, as `code`, and what it needs."""
-        parts = [code if s is self._holder else ast.unparse(s.node) for s in self._context(names) if s.node]
-        source = Source("repair", "\n".join(parts), neighbours=self._program.source.neighbours)
-        return Attempt(self._homework, Program(source), self._runner, self._reference.names)
+    def _progress(self, outcome: Outcome) -> tuple[bool, bool, float, list[int]]:
+        """Larger is nearer: the case passes; only a recorded mistake is left; more is right; it crashes later."""
+        if outcome.error:
+            return False, False, -1, outcome.error.lines[:1]
+        recorded = findings.known_mistake(self._task, self._screen, outcome.values)
+        likeness = findings.likeness(outcome.values[0], self._screen.expected[0], self._task.tolerance)
+        return passes(self._task, self._screen, outcome), bool(recorded), likeness, []
 
-    def _context(self, names: Collection[str]) -> list[Statement]:
-        further = frozenset(names).intersection(self._program.definitions)
-        if further not in self._needed:
-            kept = self._program.needed_by([*further, *self._reference.names], [self._holder])
-            self._needed[further] = [s for s in self._program.statements if s in kept and not s.guarded]
-        return self._needed[further]
+    def _what_is_left(self, tried: _Tried) -> list[Finding]:
+        """Empty, unless all the cases bear out that the repair was needed."""
+        outcome = self._experiment.run(tried.function, self._whole)
+        if not outcome.error and (recorded := findings.known_mistake(self._task, self._whole, outcome.values)):
+            return [slips.THEN, recorded]
+        before, after = (self._experiment.passing_cases(function) for function in (self._scope.node, tried.function))
+        mends_most = before < after and len(after - before) > len(self._whole.cases) / 2
+        return [slips.SOME_LEFT] if mends_most else []
 
-    def _may_take_long(self, statement: Statement) -> bool:
-        loops = isinstance(statement.node, ast.For | ast.While)
-        calls_own = self._program.names[statement].reads & self._program.definitions.keys()
-        return not statement.defines and bool(loops or calls_own)
+    def _is_one_of_several(self, tried: _Tried, scope: Scope) -> bool:
+        """Whether another step works in the same place. A sum and a mean both turn an array of one into a number."""
+        repair = tried.change[0]
+        if repair.slip not in (slips.MISSING, slips.OTHER_STEP) or repair.detail == AS_AN_ARRAY:
+            return False
+        places = [repair.old for repair in tried.change]
+        here = (change for change in changes(scope) if [other.old for other in change] == places)
+        rivals = (change for change in here if change[0].slip is repair.slip and change[0].detail != repair.detail)
+        return any(map(self._is_right, self._tried(rivals, scope)))
 
-    def _run(self, attempt: Attempt, reference: Reference) -> Outcome:
-        outcome = attempt.run(self._task, reference, self._plan)
-        errors = [outcome.error, *(failure.error for failure in outcome.failures)]
-        if outcome.stopped or any(error and error.type in ("Overrun", "Stopped", "MemoryError") for error in errors):
-            raise _Halted
-        return outcome
-
-    def _passes(self, attempt: Attempt, reference: Reference) -> bool:
-        return passes(self._task, reference, self._run(attempt, reference))
-
-    def _told(self, *made: Repair) -> tuple[Finding, int]:
-        parts = [repair.part or repair.old for repair in made]
-        texts = [ast.get_source_segment(self._program.source.text, part) or ast.unparse(part) for part in parts]
-        told = [repair.slip.at(text) for repair, text in zip(made, texts, strict=True)]
-        return findings.joined(*told, slips.ENOUGH[len(made)]), vars(parts[0])["lineno"] - self._holder.line
-
-
-def _only(reference: Reference, case: int) -> Reference:
-    one = slice(case, case + 1)
-    return replace(
-        reference,
-        cases=reference.cases[one],
-        results=reference.results[one],
-        stand_ins={id: results[one] for id, results in reference.stand_ins.items()},
-        mistakes=[m | {"results": [results[one] for results in m["results"]]} for m in reference.mistakes],
-    )
+    def _located(self, tried: _Tried, only_the_place: bool = False) -> Located:
+        parts, text = [repair.quoted for repair in tried.change], self._scope.program.source.text
+        quoted = [ast.get_source_segment(text, part) or ast.unparse(part) for part in parts]
+        slip = slips.HERE if only_the_place else tried.change[0].slip
+        return Located(slip.at(quoted, tried.change[0].detail), [vars(part)["lineno"] for part in parts])

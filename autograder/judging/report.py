@@ -7,6 +7,7 @@ from typing import Any
 from autograder.language import tr
 
 FORMAT = 1
+NOT_ANSWERED = "not_answered"  # the diagnosis of a written question with no text
 
 
 class Status(StrEnum):
@@ -37,6 +38,7 @@ class TaskResult:
     text: str = ""  # the answer to a written question
     override: float | None = None  # a score that the instructor gave
     comment: str = ""  # the instructor's
+    partial: float = 0  # what a notebook's test gave, short of its points
     # The rest is for staff, and reaches no student.
     failures: list[str] = field(default_factory=list)  # each visible case that fails, in words
     private_failures: list[str] = field(default_factory=list)
@@ -47,7 +49,9 @@ class TaskResult:
     def score(self) -> float | None:
         if self.override is not None:
             return self.override
-        return {Status.PASSED: self.max_score, Status.NOT_CHECKED: None, Status.WAITING: None}.get(self.status, 0)
+        if self.status in (Status.NOT_CHECKED, Status.WAITING):
+            return None
+        return self.max_score if self.status is Status.PASSED else self.partial
 
     @property
     def line(self) -> int | None:
@@ -134,6 +138,7 @@ def _if_set(result: object, *keys: str) -> dict[str, Any]:
 
 
 def place(cell: str | None, *lines: int) -> str:
-    zh = f"第 {'、'.join(map(str, lines))} 行"
-    en = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+    numbers = [str(line) for line in lines] if len(lines) <= 3 else [f"{lines[0]}-{lines[-1]}"]
+    zh = f"第 {'、'.join(numbers)} 行"
+    en = f"line{'s' * (len(lines) > 1)} {', '.join(numbers)}"
     return tr(f"单元格 {cell} 的{zh}", f"the cell {cell}, {en}") if cell else tr(zh, en)

@@ -20,7 +20,7 @@ def for_pictures(attempt: Attempt, references: References, verdict_of: Callable[
     """For each task that has a picture or is wrong. A picture helps most then, so a blocked task is run for it."""
     shown, pictured = {}, {picture.task for picture in attempt.homework.pictures}
     for id, task in attempt.homework.tasks.items():
-        if task.written or not (id in pictured or verdict_of(id).status is Status.WRONG):
+        if task.written or references[id].withheld or not (id in pictured or verdict_of(id).status is Status.WRONG):
             continue
         verdict = verdict_of(id)
         outcome = verdict.outcome

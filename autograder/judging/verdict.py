@@ -10,6 +10,7 @@ from autograder.declaring.homework import Finding, Task, Trial
 from autograder.declaring.references import Reference
 from autograder.explaining import crashes, describe, findings
 from autograder.explaining.findings import finding
+from autograder.explaining.printing import Between
 from autograder.judging.report import Status
 from autograder.language import tr
 from autograder.running.compare import Attribute, Fault, Mismatch, flat, mismatch
@@ -25,6 +26,7 @@ class Verdict:
     message: str = ""
     finding: Finding | None = None
     line: int | None = None  # in the file's text; by default, the first line of the answer
+    further_lines: list[int] = field(default_factory=list)  # at which a slip was found too
     certain: bool = False  # the finding is the cause, such as a recorded mistake that matches on every case
     started: bool = False  # it is blank, but only in part
     helper: str = ""  # the failed function that blocks it
@@ -35,6 +37,11 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return self.status is Status.PASSED
+
+    @property
+    def failed(self) -> bool:
+        """A task whose answer is withheld has neither passed nor failed until it is marked."""
+        return self.status not in (Status.PASSED, Status.WAITING)
 
     @property
     def behaviour(self) -> str:
@@ -57,12 +64,16 @@ def weigh(task: Task, reference: Reference, outcome: Outcome, lines: Sequence[st
         verdict = _stopped(outcome.stopped, task)
     elif outcome.error:
         verdict = _raised(task, reference, outcome, outcome.error, lines)
+    elif reference.withheld:
+        verdict = Verdict(
+            Status.WAITING, tr("能运行；对不对，批改时才会检查", "it runs; the answer is checked when marked")
+        )
     else:
         verdict = _compared(task, reference, outcome)
         if (changed := _changed(task, reference, outcome)) and not verdict.certain:
             verdict = _changed_input(describe.call(task, reference, 0), changed[0])
     verdict.outcome = outcome
-    verdict.failures = verdict.failures or [verdict.message] * (not verdict.passed)
+    verdict.failures = verdict.failures or [verdict.message] * verdict.failed
     return verdict
 
 
@@ -90,8 +101,7 @@ def _raised(task: Task, reference: Reference, outcome: Outcome, error: Raised, l
         return _stopped(error.message, task, line)
     case = len(outcome.values)
     message = _joined(describe.call(task, reference, case), crashes.summary(error)) + _printed(outcome, case)
-    own = (found for text, found in task.errors.items() if re.search(text, f"{error.type}: {error.message}"))
-    found = next(own, None) or crashes.explain(error, lines[line - 1] if line else "")
+    found = crashes.explain(error, lines[line - 1] if line else "", task.errors)
     return Verdict(Status.CRASHED, message, found, line, case=case)
 
 
@@ -99,9 +109,10 @@ def _changed_input(call: str, name: str) -> Verdict:
     what = tr(f"改动了传进来的 {name}", f"changed the {name} that it was given")
     found = finding(
         "input_changed",
-        f"函数只应计算并交回结果，不应改动参数 {name}，调用者还要用它。-=、*=、[...] = 和 assign 都会就地修改。",
-        f"The function should only work out its result and leave {name} as it was, since the caller still needs "
-        "it. -=, *=, [...] = and assign all change a value in place.",
+        f"函数只应计算并交回结果，不应改动参数 `{name}`，调用者还要用它。"
+        "是不是对它用了 `-=`、`*=`、`[...] =` 或 `assign`？这些都会就地修改。",
+        f"The function should only work out its result and leave `{name}` as it was, since the caller still needs "
+        "it. Is `-=`, `*=`, `[...] =` or `assign` used on it? Each changes a value in place.",
     )
     return Verdict(Status.WRONG, f"{call}  {what}", found)
 
@@ -123,11 +134,11 @@ def _compared(task: Task, reference: Reference, outcome: Outcome) -> Verdict:
 
 def _mismatches(task: Task, reference: Reference, outcome: Outcome) -> Iterator[tuple[int, Mismatch]]:
     for case, (got, expected) in enumerate(zip(outcome.values, reference.expected, strict=True)):
-        if found := _mismatch(task, got, expected):
+        if found := difference(task, got, expected):
             yield case, found
 
 
-def _mismatch(task: Task, got: Any, expected: Any) -> Mismatch | None:
+def difference(task: Task, got: Any, expected: Any) -> Mismatch | None:
     """A bounded field is held to its bounds, which stand for what is expected of it, and not to the solution's."""
     if not (task.bounds and isinstance(got, dict) and isinstance(expected, dict)):
         return mismatch(got, expected, task.tolerance, task.exact_shape)
@@ -137,7 +148,7 @@ def _mismatch(task: Task, got: Any, expected: Any) -> Mismatch | None:
     for key, (low, high) in task.bounds.items():
         numbers = flat(got.get(key))
         if not (numbers.size and ((low <= numbers) & (numbers <= high)).all()):
-            return Mismatch(Fault.VALUE, (key,), got.get(key), describe.Between(low, high))
+            return Mismatch(Fault.VALUE, (key,), got.get(key), Between(low, high))
     return None
 
 
@@ -151,7 +162,7 @@ def _described(task: Task, reference: Reference, outcome: Outcome, case: int, fi
             break
         (got, expected), name = parts, key if isinstance(key, str) else name
     trials = [Trial(*trial, name) for trial in zip(reference.inputs, got, expected, strict=True)]
-    if isinstance(first.expected, describe.Between):  # the solution's own number is no standard to describe it by
+    if isinstance(first.expected, Between):  # the solution's own number is no standard to describe it by
         return next(filter(None, (diagnose(trials) for diagnose in task.findings)), None)
     return findings.described(task, trials, first.fault, trials[case])
 
@@ -166,7 +177,8 @@ def _at(value: Any, path: Sequence[Any]) -> Any:
 
 def _joined(call: str, result: str) -> str:
     """On two lines if one would wrap in the middle of the numbers."""
-    return f"{call}  {result}" if len(call + result) <= _LINE_LENGTH else f"{call}\n{result}"
+    fits = len(call + result) <= _LINE_LENGTH and "\n" not in result
+    return f"{call}  {result}" if fits else f"{call}\n{result}"
 
 
 def _printed(outcome: Outcome, case: int) -> str:

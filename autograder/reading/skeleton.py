@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import itertools
 
 from autograder.reading.blanks import given_parts
 from autograder.reading.program import Program
@@ -32,6 +33,10 @@ class Skeleton:
     @functools.cache  # noqa: B019 - skeletons live as long as the process
     def given(self, function: str) -> frozenset[str]:
         return given_parts(self.functions[function])
+
+    def above(self, function: str) -> list[str]:
+        """The functions that the lesson has defined by then."""
+        return list(itertools.takewhile(lambda name: name != function, self.functions))
 
     def parameters(self, function: str) -> list[str]:
         return parameters(self.functions[function])

@@ -3,7 +3,6 @@
 import bisect
 import importlib.util
 import itertools
-import json
 import re
 import textwrap
 from collections import Counter
@@ -12,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from autograder.language import UserError, tr
+from autograder.reading.cells import Cell, read_notebook
 from autograder.reading.files import binary_kind
 from autograder.reading.statements import syntax_error
 
@@ -26,6 +26,7 @@ _MAGIC = re.compile(
     r"(?:.*\\\n)*.*",
     re.MULTILINE,
 )
+_CELL_MAGIC = re.compile(r"((?:\s|#.*\n)*)%%(\w+)(.*)")
 _CELL_MAGICS_THAT_RUN_PYTHON = ("time", "capture", "prun")
 
 
@@ -37,6 +38,17 @@ class Source:
     cells: tuple[tuple[int, str], ...] = ()  # for a notebook: each cell's first line in `text`, and its name
     neighbours: Mapping[str, bytes] = field(default_factory=dict)  # the student's other modules, by relative path
     written: Mapping[str, str] = field(default_factory=dict)  # a notebook's Markdown answers, by their cells' ids
+    notebook: tuple[Cell, ...] = ()  # every cell, as it was read
+
+    @property
+    def skipped(self) -> list[tuple[str, str]]:
+        """The magic and the code of each cell that is left out of `text`, such as a %%demo."""
+        magics = [_CELL_MAGIC.match(cell.source) for cell in self.notebook if cell.kind == "code"]
+        return [(magic[2], magic.string[magic.end() :]) for magic in magics if magic and not _runs_python(magic)]
+
+    def end_of_cell(self, line: int) -> int:
+        """The last line of the cell that holds this one."""
+        return next((first - 1 for first, _ in self.cells if first > line), self.text.count("\n"))
 
     def locate(self, line: int) -> tuple[str | None, int]:
         """The cell, if this is a notebook, and the line within the cell or the file."""
@@ -66,8 +78,9 @@ def read_source(name: str, content: bytes) -> Source:
     if not text.strip():
         raise UserError(f"{name} 是空文件。是不是忘了保存？", f"{name} is empty. Was it saved?")
     if re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text) or (name.lower().endswith(".ipynb") and text[0] == "{"):
-        code, written = _cells(name, text)
-        return replace(from_cells(name, code), written=written)
+        cells, _ = read_notebook(name, text)
+        code, written = _sorted_out(cells)
+        return replace(from_cells(name, code), written=written, notebook=tuple(cells))
     return _within_limits(Source(name, text, notes))
 
 
@@ -115,35 +128,28 @@ def _decode(name: str, content: bytes) -> tuple[str, tuple[str, ...]]:
     return re.sub(r"\r\n?", "\n", str(match)), (note,)
 
 
-def _cells(name: str, text: str) -> tuple[list[str], dict[str, str]]:
+def _sorted_out(cells: list[Cell]) -> tuple[list[str], dict[str, str]]:
     """The code, and the written answers. An answer cell is code even if it was made Markdown, as for nbgrader."""
     code, written, open_answers = [], dict[str, str](), list[str]()
-    try:  # as plain JSON: nbformat takes a second to import, and refuses cells that have lost their metadata
-        for cell in json.loads(text)["cells"]:
-            source = "".join(cell.get("source", "")).encode(errors="replace").decode()
-            role = (cell.get("metadata") or {}).get("nbgrader") or {}
-            if role.get("solution") and role.get("grade"):
-                open_answers = [str(role.get("grade_id"))]
-                written[open_answers[0]] = source
-            elif cell["cell_type"] != "code" and not role.get("solution"):
-                open_answers = list(map(str, (cell.get("metadata") or {}).get("tags") or open_answers))
-                written |= {id: f"{written.get(id, '')}\n{source}" for id in open_answers[:9]}  # it goes on below
-            elif role.get("locked") and "autograder.notebook" in source:
-                continue  # nbgrader puts such a cell back as it was
-            else:
-                code.append(source)
-                open_answers = []
-        return code or [""], written
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise UserError(
-            f"{name} 不是完整的 notebook，可能已损坏。请在 Jupyter 里重新保存。",
-            f"{name} is not a whole notebook; it may be damaged. Save it again from Jupyter.",
-        ) from None
+    for cell in cells:
+        role = cell.nbgrader
+        if role.get("solution") and role.get("grade"):
+            open_answers = [str(role.get("grade_id"))]
+            written[open_answers[0]] = cell.source
+        elif cell.kind != "code" and not role.get("solution"):
+            open_answers = cell.tags or open_answers
+            written |= {id: f"{written.get(id, '')}\n{cell.source}" for id in open_answers[:9]}  # it goes on below
+        elif role.get("locked") and "autograder.notebook" in cell.source:
+            continue  # nbgrader puts such a cell back as it was
+        else:
+            code.append(cell.source)
+            open_answers = []
+    return code or [""], written
 
 
 def plain_python(cell: str) -> str:
-    if magic := re.match(r"((?:\s|#.*\n)*)%%(\w+)(.*)", cell):
-        if magic[2] not in _CELL_MAGICS_THAT_RUN_PYTHON and not magic[3].rstrip().endswith(".py"):  # %%writefile
+    if magic := _CELL_MAGIC.match(cell):
+        if not _runs_python(magic):
             return "\n" * cell.count("\n")
         cell = magic[1] + cell[magic.end() :]
     if syntax_error(cell) is None:
@@ -153,6 +159,10 @@ def plain_python(cell: str) -> str:
     cell = textwrap.dedent(cell)
     cell = _PYLAB.sub("import numpy as np, matplotlib.pyplot as plt; from pylab import *", _TIMED.sub(r"\1", cell))
     return _MAGIC.sub(_without_magic, cell)
+
+
+def _runs_python(magic: re.Match[str]) -> bool:
+    return magic[2] in _CELL_MAGICS_THAT_RUN_PYTHON or magic[3].rstrip().endswith(".py")  # as %%writefile does
 
 
 def _without_magic(magic: re.Match[str]) -> str:

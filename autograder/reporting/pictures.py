@@ -12,17 +12,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from autograder.declaring.homework import Homework, Picture
+from autograder.declaring.homework import Homework, Picture, Task
 from autograder.declaring.references import Reference, visible
+from autograder.explaining import describe
 from autograder.judging.report import HomeworkResult, Status
 from autograder.judging.shown import Shown
+from autograder.judging.verdict import difference
 from autograder.language import Text, tr
-from autograder.running.compare import Fault, aligned, flat
+from autograder.reporting import entries
+from autograder.running.compare import Fault, aligned, fault, flat
 from autograder.running.values import AnyOf, is_pandas
 
-_REFERENCE = {"label": "reference", "color": "#9ecae1", "linewidth": 6, "markersize": 9, "zorder": 1}
-_STUDENT = {"label": "yours", "color": "#c2410c", "linewidth": 1.8, "markersize": 4}
+_REFERENCE = {"color": "#9ecae1", "linewidth": 6, "markersize": 9, "zorder": 1}
+_STUDENT = {"color": "#c2410c", "linewidth": 1.8, "markersize": 4}
 _LARGEST = 1e30  # beyond it an axis cannot be laid out
+_VISIBLE = 0.025  # the least difference that can be seen, as a share of the frame
 _ROOM = 2  # how far the frame may grow on each side for the student's result, in its own widths
 _one_at_a_time = threading.Lock()  # matplotlib is not safe across threads
 
@@ -48,33 +52,46 @@ _UNDRAWABLE = Text(
 
 
 def draw_all(homework: Homework, result: HomeworkResult) -> list[Drawn]:
-    """In the order of the tasks. A wrong one that has no picture of its own gets its numbers drawn."""
+    """In the order of the tasks. A wrong one for which no picture of the author's shows the fault gets its numbers."""
     drawn = []
     with _one_at_a_time, warnings.catch_warnings(action="ignore"):
-        for task in result.tasks:
-            if not (shown := result.returned.get(task.id)):
+        for verdict in result.tasks:
+            if not (shown := result.returned.get(verdict.id)):
                 continue
-            reference = visible(homework)[task.id]
-            own = [picture for picture in homework.pictures if picture.task == task.id]
-            absent = _WAITING if task.status is Status.BLOCKED else _NO_RESULT
-            drawn += [_of_a_case(picture, shown, reference, absent) for picture in own]
-            drawn += [] if own else _by_case(homework.tasks[task.id].title, shown, reference)
+            task, reference = homework.tasks[verdict.id], visible(homework)[verdict.id]
+            declared = [picture for picture in homework.pictures if picture.task == task.id]
+            own = list(filter(None, (_of_a_case(picture, shown, reference, verdict.status) for picture in declared)))
+            if verdict.status is Status.WRONG and not own:
+                own = _by_case(task, shown, reference) or _by_entry(task, shown, reference)
+            drawn += own
     return drawn
 
 
-def _of_a_case(picture: Picture, shown: Shown, reference: Reference, absent: Text) -> Drawn:
-    def of(case: int) -> Drawn:
+def _of_a_case(picture: Picture, shown: Shown, reference: Reference, status: Status) -> Drawn | None:
+    def of(case: int) -> Drawn | None:
         got = shown.values[case] if case < len(shown.values) else None
-        return _draw(picture, reference.inputs[case], got, reference.expected[case], absent)
+        return _draw(picture, reference.inputs[case], got, reference.expected[case], status)
 
     try:
         return of(shown.case)
     except Exception:  # such as a picture of a plane, and a case in three dimensions
         last = of(len(reference.cases) - 1)
-        return last._replace(remark=f"{_OTHER_CASE} {last.remark}".strip())
+        return last and last._replace(remark=f"{_OTHER_CASE} {last.remark}".strip())
 
 
-def _by_case(title: Text, shown: Shown, reference: Reference) -> list[Drawn]:
+def _by_entry(task: Task, shown: Shown, reference: Reference) -> list[Drawn]:
+    """For the array that is wrong in the case that the message quotes."""
+    expected = reference.expected[shown.case]
+    found = difference(task, shown.values[shown.case], expected) if shown.values else None
+    if not (found and entries.can_draw(found.got) and entries.can_draw(found.expected)):
+        return []
+    figure, remark = entries.draw(found.got, found.expected, task.tolerance)
+    measured, path = describe.measurement(task, expected, found.path)
+    name = " ".join(filter(None, [str(task.title), measured, *(f"[{key!r}]" for key in path)]))
+    return [Drawn(tr(f"{name}：上面引用的例子", f"{name}: the case quoted above"), _address(figure), remark)]
+
+
+def _by_case(task: Task, shown: Shown, reference: Reference) -> list[Drawn]:
     """For a task whose result is one number, or a dict with one such field, if that number is what is wrong."""
     got, expected = shown.values, reference.expected
     if all(isinstance(value, dict) for value in [*got, *expected]):
@@ -83,10 +100,11 @@ def _by_case(title: Text, shown: Shown, reference: Reference) -> list[Drawn]:
     if len(got) != len(expected) or not all(isinstance(value, float) for value in expected):
         return []
     numbers = np.array([_shaped(*pair) for pair in zip(got, expected, strict=True)])
-    if not np.isfinite(numbers).any() or np.allclose(numbers, expected, rtol=1e-4):
+    if not np.isfinite(numbers).any():
         return []
-    named = Text(f"{title.zh}：每个例子的结果", f"{title.en}: the result on each case")
-    drawn = _draw(Picture("", named, _dots, None), {}, numbers, np.array(expected), _NO_RESULT)
+    title = Text(f"{task.title.zh}：每个例子的结果", f"{task.title.en}: the result on each case")
+    if not (drawn := _draw(Picture("", title, _dots, None), {}, numbers, np.array(expected), Status.WRONG)):
+        return []
     quoted = tr(f"上面引用的是第 {shown.case + 1} 个例子。", f"The text above quotes case {shown.case + 1}. ")
     return [drawn._replace(remark=(quoted + drawn.remark).strip())]
 
@@ -94,37 +112,59 @@ def _by_case(title: Text, shown: Shown, reference: Reference) -> list[Drawn]:
 def _dots(axes: Any, inputs: object, result: Any, **style: Any) -> None:
     cases = range(1, len(result) + 1)
     axes.plot(cases, result, **style | {"linestyle": "none", "marker": "o"})
-    axes.set(xlabel="case", ylabel="result", xticks=cases[:: len(cases) // 12 + 1])
+    axes.set(xlabel=tr("例子", "case"), ylabel=tr("结果", "result"), xticks=cases[:: len(cases) // 12 + 1])
     axes.update_datalim([(0.7, 0), (len(cases) + 0.3, 0)])
 
 
-def _draw(picture: Picture, inputs: Any, got: Any, expected: Any, absent: Text) -> Drawn:
+def _draw(picture: Picture, inputs: Any, got: Any, expected: Any, status: Status) -> Drawn | None:
+    """None if the task has not passed, and yet the picture would show a match."""
     figure = Figure(figsize=(4.4, 3.6))
     axes = figure.add_axes((0.17, 0.14, 0.8, 0.72))
     if picture.backdrop:
         picture.backdrop(axes, inputs)
-    picture.draw(axes, inputs, _shaped(expected, expected), **_REFERENCE)
+    picture.draw(axes, inputs, _shaped(expected, expected), **_REFERENCE, label=tr("参考答案", "reference"))
     axes.autoscale_view()
     frame = axes.get_xlim(), axes.get_ylim()
     if got is None:
-        remarks = [str(absent)]
+        remarks = [str(_WAITING if status is Status.BLOCKED else _NO_RESULT)]
     else:
         remarks = [_add_students(picture, axes, inputs, _shaped(got, expected)), _keep_in_view(axes, frame)]
+        if status is not Status.PASSED and _looks_right(axes, got, expected):
+            return None
     with contextlib.suppress(AttributeError):  # an axis of names or of logarithms has no such setting
         axes.ticklabel_format(scilimits=(-2, 3))  # long numbers would push the label off the picture
     figure.legend(loc="upper right", ncols=2, fontsize="small", frameon=False)
+    return Drawn(str(picture.title), _address(figure), " ".join(filter(None, remarks)))
+
+
+def _looks_right(axes: Any, got: Any, expected: Any) -> bool:
+    """Whether the student's points lie on the reference's. A picture with no lines is judged by its numbers."""
+    theirs, ours = _points(axes, _STUDENT), _points(axes, _REFERENCE)
+    if not len(ours):
+        return fault(got, expected, _VISIBLE) is None
+    if theirs.shape != ours.shape:
+        return False
+    in_the_frame = axes.transData - axes.transAxes
+    return bool(np.all(np.abs(in_the_frame.transform(theirs) - in_the_frame.transform(ours)) < _VISIBLE))
+
+
+def _points(axes: Any, style: dict[str, Any]) -> Any:
+    lines = [line.get_xydata() for line in axes.lines if line.get_color() == style["color"]]
+    return np.concatenate([np.empty((0, 2)), *lines])
+
+
+def _address(figure: Figure) -> str:
     image = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none"}):
+    with matplotlib.rc_context({"svg.fonttype": "none"}):  # the browser sets the text, and has Chinese fonts
         figure.savefig(image, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    address = "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
-    return Drawn(str(picture.title), address, " ".join(filter(None, remarks)))
+    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
 
 
 def _add_students(picture: Picture, axes: Axes, inputs: Any, got: Any) -> str:
     """Returns a remark if it is not all there."""
     before = len(axes.lines)
     try:
-        picture.draw(axes, inputs, got, **_STUDENT)
+        picture.draw(axes, inputs, got, **_STUDENT, label=tr("你的结果", "yours"))
     except Exception:  # an author's picture was written for results like the solution's
         return str(_UNDRAWABLE)
     lines = axes.lines[before:]
@@ -158,8 +198,7 @@ def _keep_in_view(axes: Any, frame: tuple[tuple[float, float], ...]) -> str:
 def _mark_the_edge(axes: Any) -> None:
     """An arrowhead for each of the student's points that lies above or below the frame."""
     low, high = sorted(axes.get_ylim())
-    own = [line.get_xydata() for line in axes.lines if line.get_label() == _STUDENT["label"]]
-    x, y = np.concatenate([np.empty((0, 2)), *own]).T
+    x, y = _points(axes, _STUDENT).T
     for beyond, edge, marker in [(y > high, high, "^"), (y < low, low, "v")]:
         style = {"color": _STUDENT["color"], "clip_on": False, "scalex": False, "scaley": False}
         within = beyond & (min(axes.get_xlim()) <= x) & (x <= max(axes.get_xlim()))

@@ -1,6 +1,7 @@
 """A Report on one screen: the score, a line per task, details of failures, and what to do next."""
 
 import sys
+import textwrap
 from collections.abc import Collection, Sequence
 
 from rich.cells import cell_len
@@ -10,7 +11,7 @@ from rich.text import Text
 
 from autograder.judging.report import HomeworkResult, Report, Status, TaskResult
 from autograder.language import can_print, printable, tr
-from autograder.reporting.advice import next_step, score
+from autograder.reporting.advice import code_apart, next_step, score
 
 _STYLES = {
     Status.PASSED: "green",
@@ -52,14 +53,20 @@ def task_lines(task: TaskResult) -> list[Text]:
         return [head]
     if task.status in _OPEN and not task.hint:
         return [head.append("   " + printable("  ".join(filter(None, [task.place, task.message]))))]
-    own = [Text(printable(text.strip()), "cyan") for number, text in task.code if number in task.answer]
     details = [Text(line) for line in printable(task.message).split("\n")]
-    return [
-        head.append(f"   {task.place}"),
-        *own,
-        *details,
-        *([Text(printable(task.hint), "bold")] if task.hint else []),
-    ]
+    if task.hint:
+        pieces = [(piece, "cyan" if is_code else "") for piece, is_code in code_apart(printable(task.hint))]
+        details.append(Text.assemble(*pieces, style="bold"))
+    return [head.append(f"   {task.place}"), *_own_lines(task), *details]
+
+
+def _own_lines(task: TaskResult) -> list[Text]:
+    """They keep their indentation, but for what they all share. Several are numbered."""
+    own = {number: text.rstrip() for number, text in task.code if number in task.answer}
+    texts = textwrap.dedent("\n".join(own.values())).split("\n")
+    if len(own) == 1:
+        return [Text(printable(texts[0]), "cyan")]
+    return [Text.assemble((f"{n:>3}  ", "dim"), (printable(text), "cyan")) for n, text in zip(own, texts, strict=False)]
 
 
 def _show_homework(out: Console, homework: HomeworkResult) -> None:

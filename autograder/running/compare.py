@@ -47,7 +47,13 @@ def fault(got: Any, expected: Any, tolerance: float, exact_shape: bool = False) 
 
 
 def close(got: Numbers, expected: Numbers, tolerance: float) -> bool:
-    return bool(_close(got, expected, tolerance, _scale(expected)).all())
+    return bool(close_entries(got, expected, tolerance).all())
+
+
+def close_entries(got: Any, expected: Any, tolerance: float) -> Any:
+    """For two arrays of one shape, whether each entry is near enough."""
+    got, expected = got.astype(float), expected.astype(float)
+    return _close(got, expected, tolerance, _scale(expected))
 
 
 class _Comparison(NamedTuple):

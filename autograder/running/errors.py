@@ -1,6 +1,7 @@
 """An exception in a student's code, as plain data."""
 
 import errno
+import re
 import traceback
 from collections.abc import Callable, Iterator
 
@@ -10,6 +11,7 @@ from autograder.running.messages import FILENAME, Raised
 Locate = Callable[[str, int], int | None]  # a frame's file and line → the line in the student's text
 
 _OF_THE_MACHINE = (OSError, EOFError, ModuleNotFoundError, MemoryError, SystemExit, Overrun)
+_PRINTED_ARRAY = re.compile(r"\[[\[\]\s\d.,e+-]{80,}")  # it would crowd out the words after it
 _NO_ROOM = (errno.ENOSPC, getattr(errno, "EDQUOT", errno.ENOSPC))
 
 
@@ -22,7 +24,7 @@ def describe(error: BaseException, locate: Locate = in_submission) -> Raised:
     frames = traceback.walk_tb(error.__traceback__)
     lines = [found for frame, line in frames if (found := locate(frame.f_code.co_filename, line))]
     try:
-        message = str(error)
+        message = _PRINTED_ARRAY.sub("[...] ", str(error))
     except Exception:
         message = ""
     return Raised(

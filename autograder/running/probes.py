@@ -10,6 +10,7 @@ from autograder.running.values import contents
 Inputs = dict[str, Any]
 Probe = Callable[["Student", Inputs], Any]
 StandIn = Callable[[Inputs, Any], Callable[..., Any]]  # (the case, the right result on it) → a right function
+_UNSET = object()
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
@@ -20,22 +21,46 @@ class WrongArguments(TypeError):
 class Student:
     """A student's file, as a probe gets it. Any name in the file is an attribute.
 
-    def fitted(student, inputs):
-        return student.KMeans(inputs["k"]).fit(inputs["X"]).labels
+        def fitted(student, inputs):
+            return student.KMeans(inputs["k"]).fit(inputs["X"]).labels
+
+    Assigning to one, as in `student.squares = spy`, changes it for the student's code too, until the case ends.
     """
 
+    function: str  # the one that the task grades
+    _namespace: dict[str, Any]
+    _checked: set[str]  # the functions whose parameters have been counted
+    _fetched: set[str]
+    _changed: set[str]  # the inputs of `call` that were changed in place
+    _replaced: dict[str, Any]  # what each name held before the probe assigned to it
+
     def __init__(self, namespace: dict[str, Any], function: str) -> None:
-        self._namespace = namespace
-        self._checked: set[str] = set()
-        self._fetched: set[str] = set()
-        self._changed: set[str] = set()  # the inputs of `call` that were changed in place
-        self.function = function  # the one that the task grades
+        vars(self).update(
+            function=function, _namespace=namespace, _checked=set(), _fetched=set(), _changed=set(), _replaced={}
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._fetched.add(name)
+        self._replaced.setdefault(name, self._namespace.get(name, _UNSET))
+        self._namespace[name] = value
+
+    def __delattr__(self, name: str) -> None:
+        """Undo an assignment."""
+        if name not in self._replaced:
+            raise AttributeError(f"the probe has not assigned to {name}")
+        self._namespace[name] = self._replaced.pop(name)
+        if self._namespace[name] is _UNSET:
+            del self._namespace[name]
 
     def __getattr__(self, name: str) -> Any:
         self._fetched.add(name)
         if name not in self._namespace:
             raise NameError(f"name '{name}' is not defined", name=name)
         return self._namespace[name]
+
+    def _undo_assignments(self) -> None:
+        for name in list(self._replaced):
+            delattr(self, name)
 
     def call(self, function: str, /, **inputs: Any) -> Any:
         """The inputs are passed by position, so that a student may rename the parameters."""

@@ -4,9 +4,11 @@ import contextlib
 import functools
 import inspect
 import io
+import marshal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,13 @@ from autograder.running.state import State, seed
 
 Function = Callable[..., Any]
 Scene = tuple[dict[str, Any], State]  # a namespace, and the moment at which it is judged
+
+
+@dataclass(frozen=True)
+class RepairProbe(Probe):
+    """A probe of a changed copy of the task's function. The file need not be run again for each."""
+
+    code: bytes = b""  # its `def`, compiled and marshalled
 
 
 class _Output(io.RawIOBase):
@@ -98,8 +107,9 @@ class Probing:
         student = Student(namespace, self._task.function)
         seed()
         with contextlib.ExitStack() as replaced:
-            for function, make in self._substitutes(index):
+            for function, make in self._substitutes(index, namespace):
                 replaced.enter_context(_replacing(namespace, state, function, make))
+            replaced.callback(student._undo_assignments)
             result = self._clock.run(seconds, lambda: values.encode(self._task.probe(student, inputs)))
         changed = {name for name, value in inputs.items() if values.contents(value) != before.get(name)}
         self._outcome.changed = sorted({*self._outcome.changed, *changed, *student._changed})
@@ -109,7 +119,13 @@ class Probing:
             self._recording["own"].append(own.recording() if own else None)
         return result
 
-    def _substitutes(self, index: int) -> Iterator[tuple[str, Callable[[Any, bool], Function]]]:
+    def _substitutes(
+        self, index: int, namespace: dict[str, Any]
+    ) -> Iterator[tuple[str, Callable[[Any, bool], Function]]]:
+        if isinstance(self._probe, RepairProbe):
+            defined: dict[str, Function] = {}
+            exec(marshal.loads(self._probe.code), namespace, defined)
+            yield self._task.function, lambda own, is_method: defined.popitem()[1]
         for replacement in self._probe.replacements:
             function = self._homework.tasks[replacement.task].function
             yield function, lambda own, is_method, r=replacement: self._replacement(r, index, own, is_method)  # type: ignore[misc]

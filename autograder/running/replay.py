@@ -69,7 +69,7 @@ def _watching(instance: Any, call: dict[str, Any]) -> Iterator[None]:
             kind.__getattribute__ = own
         else:
             del kind.__getattribute__
-    call["reads"] = {name: value for name, value in read.items() if is_plain(value)}
+    call["reads"] = read
     changed = [name for name, value in attributes.items() if name not in before or digest(value) != before[name][2]]
     call["writes"] = {name: encode(attributes[name]) for name in changed}
 
@@ -136,8 +136,10 @@ class Replay:
     def _by_attributes(self) -> dict[tuple[str, ...], list[tuple[dict[str, Any], Any, Any]]]:
         groups: dict[tuple[str, ...], list[Any]] = {}
         for call in self._recording["calls"]:
-            if "result" in call and is_restorable([call["result"], call.get("writes"), call.get("after")]):
-                reads = call.get("reads", {})
+            reads = call.get("reads", {})
+            can_be_told_apart = is_plain([call["arguments"], reads])  # one function looks just like another
+            effects = [call.get("result"), call.get("writes"), call.get("after")]
+            if "result" in call and can_be_told_apart and is_restorable(effects):
                 recorded = decode([call["arguments"], list(reads.values())])
                 groups.setdefault(tuple(reads), []).append((call, recorded, np.nan_to_num(flat(recorded))))
         return groups

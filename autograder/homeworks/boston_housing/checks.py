@@ -30,6 +30,7 @@ homework.task(
     points=40,
     function="loss",
     probe=taped_loss,
+    shows={"loss": Text("损失", "loss"), "gradient": Text("损失的梯度", "gradient")},
     stand_in=recorded_loss,
     findings=[loss_form],
 )(houses_and_weights)
@@ -51,6 +52,12 @@ homework.task(
     points=20,
     needs=["loss", "gradient"],
     probe=probes.training,
+    shows={
+        "weights": Text("权重", "weights"),
+        "bias": Text("偏置", "bias"),
+        "losses": Text("每一步的损失", "losses"),
+        "test RMSE": Text("测试集上的均方根误差", "test RMSE"),
+    },
     tolerance=1e-3,
     bounds={"test RMSE": (0, 4.5)},  # always guessing the mean gives 8.46
     seconds=30,
@@ -64,8 +71,11 @@ def descent_reaches_the_weights_and_beats_the_baseline(rng: Generator) -> Cases:
 
 
 def diagonal(axes: Any, inputs: Inputs) -> None:
-    axes.plot([5, 50], [5, 50], color="gray", lw=1, label="perfect prediction")
-    axes.set(xlabel="actual price ($1000s)", ylabel="predicted price ($1000s)")
+    axes.plot([5, 50], [5, 50], color="gray", lw=1, label=str(Text("完全准确", "perfect prediction")))
+    axes.set(
+        xlabel=Text("实际房价（千美元）", "actual price ($1000s)"),
+        ylabel=Text("预测房价（千美元）", "predicted price ($1000s)"),
+    )
 
 
 @homework.picture("train", Text("预测房价与实际房价", "Predicted against actual prices"), backdrop=diagonal)
@@ -76,5 +86,5 @@ def prices(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
 
 @homework.picture("train", Text("每一步的损失", "The loss by step"))
 def losses(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
-    axes.set(xlabel="step", ylabel="loss")
+    axes.set(xlabel=Text("步数", "step"), ylabel=Text("损失", "loss"))
     axes.plot(result["losses"], **style)

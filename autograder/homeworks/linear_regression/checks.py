@@ -28,6 +28,7 @@ homework.task(
     points=40,
     function="loss",
     probe=taped_loss,
+    shows={"loss": Text("损失", "loss"), "gradient": Text("损失的梯度", "gradient")},
     stand_in=recorded_loss,
     findings=[loss_form],
 )(points_and_a_line)
@@ -49,6 +50,7 @@ homework.task(
     points=20,
     needs=["loss", "gradient"],
     probe=probes.training,
+    shows={"slope and intercept": Text("斜率和截距", "slope and intercept"), "losses": Text("每一步的损失", "losses")},
     tolerance=1e-3,
     seconds=30,
 )
@@ -60,7 +62,7 @@ def descent_reaches_the_least_squares_line(rng: Generator) -> Cases:
 
 
 def scatter(axes: Any, inputs: Inputs) -> None:
-    axes.plot(inputs["x"], inputs["y"], ".", color="gray", label="data")
+    axes.plot(inputs["x"], inputs["y"], ".", color="gray", label=str(Text("数据", "data")))
     axes.set(xlabel="x", ylabel="y")
 
 
@@ -72,5 +74,5 @@ def fitted_line(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
 
 @homework.picture("train", Text("每一步的损失", "The loss by step"))
 def losses(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
-    axes.set(xlabel="step", ylabel="loss")
+    axes.set(xlabel=Text("步数", "step"), ylabel=Text("损失", "loss"))
     axes.plot(result["losses"], **style)

@@ -98,6 +98,11 @@ def slope_and_intercept_of_the_line(rng: Generator) -> Cases:
     points=20,
     needs=["sigmoid", "bgd", "cross_entropy"],
     probe=probes.training,
+    shows={
+        "weights": Text("权重", "weights"),
+        "losses": Text("每一步的损失", "losses"),
+        "held-out accuracy": Text("新数据上的准确率", "held-out accuracy"),
+    },
     tolerance=5e-3,
     bounds={"held-out accuracy": (0.75, 1)},
     seconds=30,
@@ -113,8 +118,12 @@ def weights_loss_and_accuracy_on_the_sheet(rng: Generator) -> Cases:
 
 
 @homework.given(
-    "normalization", "with_ones", probe=probes.prepared, bounds={"loss after training": (0, 0.69)}
-)  # a coin toss has 0.693
+    "normalization",
+    "with_ones",
+    probe=probes.prepared,
+    bounds={"loss after training": (0, 0.69)},  # a coin toss has 0.693
+    shows={"loss after training": Text("训练后的损失", "loss after training")},
+)
 def heights_and_salaries(rng: Generator) -> Cases:
     from autograder.homeworks.samples import read_samples
 
@@ -122,11 +131,34 @@ def heights_and_salaries(rng: Generator) -> Cases:
     yield {"features": table[:, :2], "y": table[:, 2]}
 
 
+@homework.given(
+    "classify",
+    "predict",
+    probe=probes.predicted,
+    bounds={"share with the opposite label": (0, 0.25)},
+    shows={"share with the opposite label": Text("标签正好相反的比例", "share with the opposite label")},
+)
+def clear_cases(rng: Generator) -> Cases:
+    """So far from the boundary that any sound threshold gives the same labels."""
+    y = np.arange(8) % 2
+    yield {"X": np.c_[np.ones(8), (2 * y - 1) * rng.uniform(1, 2, 8).round(1), 2 * y - 1], "y": y}
+
+
+@homework.given(
+    "Precision",
+    probe=probes.scored,
+    bounds={"accuracy of right labels": (0.25, 100)},
+    shows={"accuracy of right labels": Text("标签全对时的准确率", "accuracy of right labels")},
+)
+def the_same_cases(rng: Generator) -> Cases:
+    yield from clear_cases(rng)
+
+
 def scatter(axes: Any, inputs: Inputs) -> None:
     X, y, *_ = inputs.values()
-    axes.plot(*X[y == 1, 1:].T, "rs", ms=4, label="likes (1)")
-    axes.plot(*X[y == 0, 1:].T, "go", ms=4, label="does not like (0)")
-    axes.set(xlabel="height (normalised)", ylabel="salary (normalised)")
+    axes.plot(*X[y == 1, 1:].T, "rs", ms=4, label=str(Text("喜欢 (1)", "likes (1)")))
+    axes.plot(*X[y == 0, 1:].T, "go", ms=4, label=str(Text("不喜欢 (0)", "does not like (0)")))
+    axes.set(xlabel=Text("身高（归一化）", "height (normalised)"), ylabel=Text("月薪（归一化）", "salary (normalised)"))
 
 
 def whole_curve(axes: Any, inputs: Inputs) -> None:
@@ -147,7 +179,7 @@ def boundary(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
 
 @homework.picture("train", Text("每一步的损失", "The loss by step"))
 def losses(axes: Any, inputs: Inputs, result: Any, **style: Any) -> None:
-    axes.set(xlabel="step", ylabel="cross-entropy")
+    axes.set(xlabel=Text("步数", "step"), ylabel=Text("交叉熵", "cross-entropy"))
     axes.plot(probes.STEPS, result["losses"], **style)
 
 

@@ -50,9 +50,9 @@ def steps_taken(trials: Sequence[Trial]) -> Finding | None:
     if short and all(close(got, expected, 1e-4) for got, expected in short):
         return finding(
             "bgd_long_descent",
-            "步数少的时候都对，步数多就不对了。循环要走满 iter_num 步，每一步都一样，不能提前停下。",
-            "It is right for a few steps, and wrong for many. The loop takes all iter_num steps, each like the "
-            "others, and does not stop early.",
+            "步数少的时候都对，步数多就不对了。循环是不是提前停下了？它要走满 `iter_num` 步，每一步都一样。",
+            "It is right for a few steps, and wrong for many. Does the loop stop early? It takes all `iter_num` "
+            "steps, each like the others.",
         )
     if all(close(got, expected, 1e-3) for got, expected in first):
         return finding(
@@ -82,9 +82,9 @@ def impossible_loss(trials: Sequence[Trial]) -> Finding | None:
     if losses.size and np.isinf(losses).all():
         return finding(
             "cross_entropy_infinite",
-            "损失是无穷大：某一步对 0 取了对数，或者除以了 0。对数里面只能是概率，不能是 0 或 1 这样的标签。",
-            "The loss is infinite: a step takes the logarithm of 0, or divides by 0. Only a probability belongs "
-            "inside a logarithm, never a label of 0 or 1.",
+            "损失是无穷大：某一步对 0 取了对数，或者除以了 0。对数里面放的是不是 0 或 1 这样的标签？那里只能是概率。",
+            "The loss is infinite: a step takes the logarithm of 0, or divides by 0. Is a label of 0 or 1 inside "
+            "a logarithm? Only a probability belongs there.",
         )
     return None
 

@@ -8,6 +8,7 @@ import numpy as np
 from autograder import Inputs, Student, needs
 
 STEPS = (1, 2, 4, 8, 16, 48)
+_CLEAR_WEIGHTS = np.array([[0.0], [4.0], [4.0]])
 
 
 @needs("scipy.special")
@@ -31,3 +32,15 @@ def prepared(student: Student, inputs: Inputs) -> dict[str, Any]:
     X, y = np.asarray(student.with_ones(student.normalization(inputs["features"].copy()))), inputs["y"]
     w = np.asarray(student.BGD(X, y, 1000, 0.05)).reshape(-1, 1)
     return {"loss after training": float(np.mean(student.loss(X, y, w)))}
+
+
+def predicted(student: Student, inputs: Inputs) -> dict[str, Any]:
+    """Labels of another kind, such as -1 and 1 or words, are no fault: only the opposite label counts."""
+    labels = np.ravel(student.predict(inputs["X"], _CLEAR_WEIGHTS.copy()))
+    return {"share with the opposite label": float(np.mean(labels == 1 - inputs["y"]))}
+
+
+def scored(student: Student, inputs: Inputs) -> dict[str, Any]:
+    """As a share or in per cent."""
+    accuracy = student.Precision(inputs["X"], inputs["y"].astype(float), _CLEAR_WEIGHTS.copy())
+    return {"accuracy of right labels": float(np.mean(accuracy))}

@@ -63,6 +63,11 @@ def untrained(student, inputs):
     points=25,
     function="build_model",
     probe=untrained,
+    shows={
+        "type": Text("类型", "type"),
+        "output shape": Text("输出的形状", "output shape"),
+        "rows are probabilities": Text("每一行是不是概率", "rows are probabilities"),
+    },
     findings=[hints.model],
     errors=hints.MODEL_ERRORS,
     seconds=20,
@@ -94,6 +99,11 @@ def trained(student, inputs):
     Text("训练", "training"),
     points=20,
     probe=trained,
+    shows={
+        "a digit, convolved and pooled": Text("一张图卷积再池化的结果", "a digit, convolved and pooled"),
+        "test accuracy": Text("测试准确率", "test accuracy"),
+        "by digit": Text("每个数字的准确率", "by digit"),
+    },
     bounds={"test accuracy": (0.9, 1), "by digit": (0, 1)},  # the second is only drawn
     findings=[hints.accuracy],
     seconds=180,
@@ -102,14 +112,7 @@ def kernel_and_seed(rng):
     yield {"kernel": rng.uniform(-1, 1, (3, 3)).round(1), "seed": int(rng.integers(10**6))}
 
 
-@homework.picture("convolve", Text("卷积的结果，逐行排开", "The convolution, row after row"))
-@homework.picture("max_pool", Text("池化的结果，逐行排开", "The pooled image, row after row"))
-def cells(axes, inputs, result, **style):
-    axes.set(xlabel="cell", ylabel="value")
-    axes.plot(np.ravel(result), **style | {"marker": "o"})
-
-
 @homework.picture("train", Text("每个数字的测试准确率", "Test accuracy for each digit"))
 def accuracies(axes, inputs, result, **style):
-    axes.set(xlabel="digit", ylabel="accuracy", xticks=range(10))
+    axes.set(xlabel=Text("数字", "digit"), ylabel=Text("准确率", "accuracy"), xticks=range(10))
     axes.plot(result["by digit"], **style | {"linestyle": "none", "marker": "o"})

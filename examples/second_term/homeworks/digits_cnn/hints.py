@@ -1,5 +1,7 @@
 """What can be said of a wrong answer that is on no list of mistakes."""
 
+import re
+
 import numpy as np
 
 from autograder import Finding, Text
@@ -12,13 +14,13 @@ def hint(id, zh, en):
 GRID_ERRORS = {
     "cannot be interpreted as an integer|slice indices must be integers": hint(
         "float_as_index",
-        "形状和下标必须是整数，而 / 的结果总是小数。课文里有整除的写法。",
-        "A shape or an index must be an integer, and / always gives a float. The lesson shows how to round down.",
+        "形状和下标必须是整数，这里的不是。是不是用了 `/`？它的结果总是小数，课文里有整除的写法。",
+        "A shape or an index must be an integer, and this is not. Does it come from `/`, which always gives a float?",
     ),
     "Cannot interpret .* as a data type": hint(
         "shape_not_a_tuple",
-        "数组的形状是一个参数，行数和列数要一起放在另一对括号里。",
-        "An array's shape is one argument, so the rows and columns go together in brackets of their own.",
+        "第二个参数被当成了数据类型。行数和列数是不是分开传的？它们要一起放在另一对括号里。",
+        "The second argument is read as a type. Are the rows and columns passed apart? They go together in brackets.",
     ),
 }
 CONVOLVE_ERRORS = GRID_ERRORS | {
@@ -29,9 +31,9 @@ CONVOLVE_ERRORS = GRID_ERRORS | {
     ),
     "operands could not be broadcast": hint(
         "window_size",
-        "相乘或相加的两块大小不同。检查切片的起点和终点、高和宽有没有弄混；窗口伸出图像时，切片会悄悄变小。",
-        "Two pieces differ in size. Check where the slice starts and ends, and that height and width are not swapped; "
-        "a window that runs off the image is silently cut short.",
+        "相乘或相加的两块大小不同。循环是不是走得太远，让窗口伸出了图像？那时切片会悄悄变小。还是切片的终点写错了？",
+        "Two pieces differ in size. Do the loops go too far, so that the window runs off the image and its slice is "
+        "silently cut short? Or does the slice end in the wrong place?",
     ),
 }
 POOL_ERRORS = GRID_ERRORS | {
@@ -42,9 +44,9 @@ POOL_ERRORS = GRID_ERRORS | {
     ),
     "cannot reshape": hint(
         "pool_reshape",
-        "reshape 不能改变元素的个数。边长不一定是 size 的整数倍，多出来的行和列要先丢掉；size 也不总是 2。",
-        "reshape cannot change the number of elements. A side need not be a multiple of size, so drop what is left "
-        "over first; nor is size always 2.",
+        "`reshape` 不能改变元素的个数。边长不是 `size` 的整数倍时，多出来的行和列先丢掉了吗？",
+        "`reshape` cannot change the number of elements. When a side is no multiple of `size`, is what is left over "
+        "dropped first?",
     ),
 }
 MODEL_ERRORS = {
@@ -61,14 +63,15 @@ MODEL_ERRORS = {
     ),
     "incompatible with the layer|incompatible shape|Kernel shape must": hint(
         "model_input_shape",
-        "有一层得到的形状和它要的不同。每张图是 8×8、1 个通道，通道在最后；Input 的形状里不写样本数。",
-        "A layer gets a shape that it does not expect. An image is 8×8 with 1 channel, which comes last; "
-        "Input's shape leaves out the number of samples.",
+        "图像和模型要的形状不同。`Input` 写的是不是一张图的形状：8×8，最后是 1 个通道，不写样本数？",
+        "The images do not have the shape that the model expects. Does `Input` give that of one image: 8×8, then "
+        "1 channel, with no number of samples?",
     ),
     "Only instances of|Argument `name` must be|Sequential.__init__|has no layers": hint(
         "model_list_of_layers",
-        "Sequential 要的是一个列表，里面是创建好的各层：外面有方括号，每一层的名字后面有圆括号。",
-        "Sequential takes one list of layers: square brackets round them all, and round ones after each layer's name.",
+        "`Sequential` 没有得到一个由各层组成的列表。外面有方括号吗？每一层的名字后面有圆括号吗？",
+        "`Sequential` did not get one list of layers. Are there square brackets round them all, and round ones after "
+        "each layer's name?",
     ),
     "Could not interpret activation": hint(
         "model_activation_name",
@@ -76,20 +79,18 @@ MODEL_ERRORS = {
         "Keras knows no such activation. Check the spelling, which is all in lower case.",
     ),
 }
-MODEL = {
-    "output shape": hint(
-        "model_output_shape",
-        "每张图应该得到一行 10 个数，每个数字一个。看看最后一层有几个输出，图像在它之前有没有被拉直。",
-        "Each image should give one row of 10 numbers, one for each digit. See how many outputs the last layer "
-        "has, and whether the image is laid out flat before it.",
-    ),
-    "rows are probabilities": hint(
-        "model_not_probabilities",
-        "输出不是概率：每一行要都不小于 0，加起来等于 1。最后一层需要哪个激活函数？它后面还有别的层吗？",
-        "The outputs are not probabilities, which are never negative and add up to 1 in each row. "
-        "Which activation does the last layer need, and does anything follow it?",
-    ),
-}
+NOT_FLATTENED = hint(
+    "model_not_flattened",
+    "输出还带着图像的高和宽，因为全连接层只作用于最后一个轴。要先把每张图拉直成一行。",
+    "The output still has an image's height and width, since a dense layer acts on the last axis alone. "
+    "Lay each image out as a row first.",
+)
+NOT_PROBABILITIES = hint(
+    "model_not_probabilities",
+    "输出不是概率：每一行要都不小于 0，加起来等于 1。最后一层的激活函数是不是 softmax？它后面还有别的层吗？",
+    "The outputs are not probabilities, which are never negative and add up to 1 in each row. "
+    "Is the last layer's activation the softmax, and does anything follow it?",
+)
 NOT_A_MODEL = hint(
     "not_a_model",
     "交回的不是 Keras 模型。要把各层连成一个模型，再把模型本身赋给 model；add、compile 和 summary 都不交回模型。",
@@ -151,8 +152,8 @@ def pooled(trials):
         en = "The shape is wrong. Each whole block gives one number, and none overlap; height and width may differ."
         return hint("pool_shape", zh, en)
     if all(right(t) for t in trials if (t.expected > 0).all()):
-        zh = "正数算对了，一块里全是负数时不对。最大值也可以是负的，不能从 0 或别的固定的数比起。"
-        en = "It goes wrong on a block of negative numbers. The largest may be negative, so do not start from 0 or -1."
+        zh = "正数算对了，一块里全是负数时不对。最大值是不是从 0 或别的固定的数比起的？它也可以是负的。"
+        en = "It goes wrong on a block of negative numbers. Does the search for the largest start from 0 or -1?"
         return hint("pool_negatives", zh, en)
     if unfilled(trials):
         zh = "有些格子是 0，其余的都对。循环走遍所有的小块了吗？"
@@ -168,7 +169,15 @@ def pooled(trials):
 
 
 def model(trials):
-    return MODEL.get(trials[0].field, NOT_A_MODEL)
+    first = trials[0]
+    if first.field != "output shape":
+        return NOT_PROBABILITIES if first.field == "rows are probabilities" else NOT_A_MODEL
+    _, *sizes = re.findall(r"\d+", first.got)
+    if len(sizes) != 1:
+        return NOT_FLATTENED
+    zh = f"最后一层给每张图 {sizes[0]} 个输出。应该是 10 个，每个数字一个。"
+    en = f"The last layer has {sizes[0]} outputs for each image. There should be 10, one for each digit."
+    return hint("model_output_shape", zh, en)
 
 
 def accuracy(trials):

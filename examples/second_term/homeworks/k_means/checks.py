@@ -85,7 +85,15 @@ def fitted(student, inputs):
     return {"centres": model.centres, "inertia": model.inertia(inputs["X"])}
 
 
-@homework.task("fit", Text("聚类", "clustering"), points=15, probe=fitted, tolerance=1e-3, seconds=15)
+@homework.task(
+    "fit",
+    Text("聚类", "clustering"),
+    points=15,
+    probe=fitted,
+    shows={"centres": Text("中心", "centres"), "inertia": Text("簇内平方和", "inertia")},
+    tolerance=1e-3,
+    seconds=15,
+)
 def three_blobs_and_a_stray_centre(rng):
     X = rng.normal([[0, 0], [5, 1], [2, 5]], 0.7, (12, 3, 2)).reshape(-1, 2).round(2)
     yield {"X": X, "centres": rng.normal([[-1, 1], [2, -1], [0, 4], [9, 9]], 0.1)}
@@ -95,7 +103,7 @@ homework.written("choosing_k", Text("怎样选 k", "choosing k"), points=15)
 
 
 def blobs(axes, inputs):
-    axes.plot(*inputs["X"].T, ".", color="gray", label="samples")
+    axes.plot(*inputs["X"].T, ".", color="gray", label=str(Text("样本", "samples")))
 
 
 @homework.picture("fit", Text("中心最后的位置", "Where the centres end"), backdrop=blobs)

@@ -12,34 +12,35 @@ def hint(id, zh, en):
 ERRORS = {
     "^NameError: name '(distances|k)'": hint(
         "self_missing",
-        "这个名字属于对象，在方法里要通过 self 来找，见课文里 Stall 的例子。",
-        "This name belongs to the object, so a method reaches it through self, as in the lesson's Stall.",
+        "`{0}` 在这个方法里没有定义。是不是指对象的 `{0}`？那要通过 `self` 来找，见课文里 `Stall` 的例子。",
+        "`{0}` is not defined in this method. Is the object's meant? That is reached through `self`, as in `Stall`.",
     ),
     r"distances\(\) takes 2 positional arguments but": hint(
         "method_arguments",
         "distances 只需要样本这一个参数：self 是 Python 自动传入的，中心已经在 self 里了。",
         "distances needs only the samples: Python passes self for you, and the centres are already in it.",
     ),
-    "'KMeans' object has no attribute": hint(
+    r"'KMeans' object has no attribute '(\w+)'": hint(
         "not_in_the_object",
-        "对象里只存着 __init__ 赋过值的东西，注意 centres 的拼写。方法的参数前面不加 self。",
-        "The object holds only what __init__ assigns; mind the spelling of centres. A parameter takes no self.",
+        "对象里没有 `{0}`，它只存着 `__init__` 赋过值的 `centres` 和 `k`。是拼错了，还是在参数前面多写了 `self`？",
+        "The object has no `{0}`: it holds only the `centres` and `k` that `__init__` assigns. Is it misspelt, "
+        "or is it a parameter, which takes no `self`?",
     ),
 }
 DISTANCES_ERRORS = ERRORS | {
-    "^NameError: name 'centres'": ERRORS["^NameError: name '(distances|k)'"],
+    "^NameError: name '(centres)'": ERRORS["^NameError: name '(distances|k)'"],
     "could not (be )?broadcast": hint(
         "distances_not_paired",
-        "形状对不上。样本有 m 个，中心有 k 个，每个样本都要和每个中心配对：用循环，或者像课文里那样插入新的轴。",
-        "The shapes do not match. Each of the m samples has to meet each of the k centres: "
-        "use a loop, or insert an axis as the lesson does.",
+        "形状对不上。m 个样本里的每一个，都和 k 个中心里的每一个配上对了吗？可以用循环，或者像课文里那样插入新的轴。",
+        "The shapes do not match. Does each of the m samples meet each of the k centres? "
+        "That takes a loop, or an axis inserted as the lesson does.",
     ),
 }
 CENTRES_ERRORS = ERRORS | {
     "could not (be )?broadcast|inhomogeneous": hint(
         "centres_row_shape",
-        "形状对不上。每个簇的中心都是 n 个数：平均是对簇里的样本（各行）取的，每个特征留下一个数。",
-        "The shapes do not match. Every centre is n numbers: the mean runs over the rows, and leaves one per feature.",
+        "形状对不上。每个簇的中心都是 n 个数吗？平均要对簇里的样本（各行）取，每个特征留下一个数。",
+        "The shapes do not match. Is every centre n numbers? A mean over the rows leaves one for each feature.",
     ),
     "^ZeroDivisionError": hint(
         "empty_cluster_division",
@@ -65,8 +66,8 @@ def distances(trials):
         en = "There should be a row for each sample and a column for each centre, even a lone one. Sum over features."
         return hint("distances_shape", zh, en)
     if not all(np.isfinite(t.got).all() and (t.got >= 0).all() for t in trials):
-        zh = "距离不会是负数或 nan。每个特征上的差，要先平方再相加。"
-        en = "A distance is never negative or nan. Each feature's difference is squared before they are added."
+        zh = "结果里有负数或 nan，而距离不会是这样。每个特征上的差，是先平方再相加的吗？"
+        en = "Some results are negative or nan, as no distance is. Is each difference squared before they are added?"
         return hint("distances_negative", zh, en)
     if any((t.got[t.expected == 0] > 1e-3).any() for t in trials):
         zh = "一个样本正好在中心上时，距离应该是 0，你的不是。检查相减的是不是第 i 个样本和第 j 个中心。"

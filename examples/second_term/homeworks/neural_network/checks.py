@@ -75,6 +75,7 @@ def gradients(student, inputs):
     points=35,
     function="backward",
     probe=gradients,
+    shows={"shapes": Text("各个导数的形状", "shapes")},
     exact_shape=True,
     findings=[hints.first_wrong_gradient],
     errors=hints.BACKWARD_ERRORS,
@@ -115,12 +116,34 @@ def descent(student, inputs):
     return {"losses": np.array(losses)}
 
 
-@homework.task("train", Text("训练", "training"), points=15, probe=descent, tolerance=0.02, seconds=30)
+@homework.task(
+    "train",
+    Text("训练", "training"),
+    points=15,
+    probe=descent,
+    shows={"losses": Text("每一步的损失", "losses")},
+    tolerance=0.02,
+    seconds=30,
+)
 def starting_weights(rng):
     yield {"seed": int(rng.integers(10**6))}
 
 
+def scored(student, inputs):
+    return {"accuracy of right labels": float(student.accuracy(0.05 + 0.85 * inputs["Y"], inputs["Y"]))}
+
+
+@homework.given(
+    "accuracy",
+    probe=scored,
+    bounds={"accuracy of right labels": (0.25, 100)},  # a share, or per cent
+    shows={"accuracy of right labels": Text("全部猜对时的准确率", "accuracy of right labels")},
+)
+def labels(rng):
+    yield {"Y": np.eye(3)[rng.permutation(9) % 3]}
+
+
 @homework.picture("train", Text("每一步的损失", "The loss by step"))
 def loss_curve(axes, inputs, result, **style):
-    axes.set(xlabel="step", ylabel="cross-entropy")
+    axes.set(xlabel=Text("步数", "step"), ylabel=Text("交叉熵", "cross-entropy"))
     axes.plot(result["losses"], **style)

@@ -12,19 +12,19 @@ def hint(id, zh, en):
 SOFTMAX_ERRORS = {
     "could not be broadcast": hint(
         "softmax_not_lined_up",
-        "每行一个数的结果（最大值、总和）要是 (m, 1) 的一列，才能与 Z 的各行对齐。见课文里 keepdims 的例子。",
-        "One number for each row (a maximum, a sum) must be a column, (m, 1), to line up with the rows of Z. "
-        "See the lesson's example of keepdims.",
+        "形状对不上。每行一个数的结果（最大值、总和）是 (m, 1) 的一列吗？见课文里 `keepdims` 的例子。",
+        "The shapes do not match. Is each row's maximum, and its sum, in a column of shape (m, 1)? "
+        "See the lesson's example of `keepdims`.",
     ),
 }
 DICT_ERRORS = {
-    "^KeyError": hint(
+    "^KeyError: (.*)": hint(
         "no_such_key",
-        "字典里没有这个键。对照函数说明，看看它在哪个字典里，注意大小写；导数的键与参数的相同，前面没有 d。",
-        "The dict has no such key. The function's description says which dict holds what; mind the case. "
+        "这个字典里没有 `{0}` 这个键。它是不是在另一个字典里，或者写法不同？导数的键与参数的相同，前面没有 d。",
+        "This dict has no key `{0}`. Is it in another dict, or spelt in another way? "
         "A derivative's key is its parameter's, with no d.",
     ),
-    "^NameError: name '[Wb][12]'|'dict' object has no attribute": hint(
+    "^NameError: name '[Wb][12]'|'dict' object has no attribute '[WbZAP][12]?'": hint(
         "inside_the_dict",
         "这个数组在字典里，要用方括号和带引号的名字取出来，见课文里的例子。",
         "This array is inside a dict. Take it out with square brackets and its name in quotes, as the lesson does.",
@@ -38,9 +38,9 @@ DICT_ERRORS = {
 FORWARD_ERRORS = DICT_ERRORS | {
     "^AxisError: axis 1 is out of bounds for array of dimension 1": hint(
         "forward_axis_lost",
-        "有一步丢了样本那个轴，每一步都应该是 m 行。注意 np.max 的第二个参数是轴，它不是逐个比较；见课文里的例子。",
-        "A step has lost the samples' axis; each should have m rows. Note that np.max takes its second argument "
-        "as an axis, and does not compare element by element; see the lesson's example.",
+        "有一步丢了一个轴，而每一步都应该是 m 行的表。是不是用了 `np.max`？它的第二个参数是轴，不是逐个比较。",
+        "A step has lost an axis, where each should be a table of m rows. Is `np.max` used? It takes its second "
+        "argument as an axis, and does not compare element by element.",
     ),
 }
 BACKWARD_ERRORS = DICT_ERRORS | {
@@ -100,8 +100,8 @@ def softmax(trials):
         return None
     ordinary = [t for t in trials if np.abs(t.inputs["Z"]).max() < 10]
     if all(np.allclose(t.got, t.expected, atol=1e-4) for t in ordinary):
-        zh = "普通的分数算对了，很大或很小的分数不对。每一行要减去它自己的最大值；截断分数会改变概率。"
-        en = "Ordinary scores come out right, but not extreme ones. Take from each row its own largest; do not clip."
+        zh = "普通的分数算对了，很大或很小的分数不对。每一行减去的是它自己的最大值吗？"
+        en = "Ordinary scores come out right, but not extreme ones. Is each row's own largest taken from it?"
         return hint("softmax_extremes", zh, en)
     if not all(np.allclose(t.got.sum(axis=1), 1, atol=1e-4) for t in ordinary):
         zh = "每一行的概率加起来应该是 1，你的不是。分母是同一行里各个分子的和。"
