@@ -47,7 +47,7 @@ def task_lines(task: TaskResult) -> list[Text]:
     """The task's own line, and then its details."""
     signs = next(signs for signs in ("✓✗·!", "√×·!", "+x.!") if can_print(signs))
     sign = signs[{Status.PASSED: 0, Status.NOT_CHECKED: 3}.get(task.status, 2 if task.status in _OPEN else 1)]
-    padding = " " * (_WIDTH + 2 - cell_len(task.title))
+    padding = " " * max(_WIDTH + 2 - cell_len(task.title), 1)
     head = Text.assemble((f"{sign} {task.title}", _STYLES.get(task.status, "red")), f"{padding}{score(task):>6}")
     if task.status is Status.PASSED:
         return [head]
