@@ -164,11 +164,18 @@ class _Encoder:
     def _column(self, column: Any, depth: int) -> Any:
         if column.dtype.name == "category":
             dtype = [self._each(column.dtype.categories.astype(object), depth), bool(column.dtype.ordered)]
-            return [self._each(column.astype(object), depth), dtype]
+            return [self._cells(column.astype(object).tolist(), depth), dtype]
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             return [self._array(column.to_numpy(), depth), column.dtype.name]
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M" and len(column) > _LISTED:
+            return [self._array(column.to_numpy().view("int64"), depth), column.dtype.name]  # far quicker than text
         restorable = re.match(r"str|period|(date)?time(delta)?64|U?Int|Float|boolean", str(column.dtype))
-        return [self._each(column, depth), str(column.dtype) if restorable else "object"]
+        return [self._cells(column.tolist(), depth), str(column.dtype) if restorable else "object"]
+
+    def _cells(self, cells: list[Any], depth: int) -> list[Any]:
+        """As `_each`, but quick on a long column of text."""
+        self._spend(sum(1 + len(cell) // 8 for cell in cells if type(cell) is str), depth + 1)
+        return [cell if type(cell) is str else self.encode(cell, depth + 1) for cell in cells]
 
     def _each(self, items: Any, depth: int) -> list[Any]:
         return [self.encode(item, depth + 1) for item in items]
