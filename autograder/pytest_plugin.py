@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from autograder import language
 from autograder.declaring.course import Course, is_course
 from autograder.language import UserError
 
@@ -25,6 +26,15 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     if _course(Path.cwd()) or any(path.name in ("autograder", "homeworks") and _course(path) for path in named):
         text = "buquan: the file or folder to check (default: assignment/)"
         parser.addoption("--submission", dest="buquan_submission", metavar="PATH", help=text)
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    course = _course(config.rootpath)
+    if course and (names := ", ".join(sorted(path.parent.name for path in course.checks.glob("*/notebooks.json")))):
+        language.choose()
+        zh = f"跳过 {names}：它的 notebook 自带测试，请用 python grade.py 打分。"
+        en = f"Passed over {names}: its notebooks have their own tests, which python grade.py runs."
+        terminalreporter.write_line(language.tr(zh, en))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -61,6 +71,8 @@ class Check(pytest.Item):
             pytest.skip("the submission does not include this homework")
         for judge in judges:
             task = judge.result(self.name)
+            if task.status == "waiting":  # its answer is checked only when it is marked
+                pytest.skip(task.message)
             if task.score != task.max_score:
                 lines = [f"{task.status}: {judge.program.source.name}", *map(str, task_lines(task))]
                 pytest.fail("\n".join(lines), pytrace=False)
@@ -77,7 +89,6 @@ def _course(path: Path) -> Course | None:
 
 
 def _judges(course: Course, config: pytest.Config, session: pytest.Session) -> tuple[list["Judge"], list[str]]:
-    from autograder import language
     from autograder.judging import targets
     from autograder.running.launcher import open_launcher
     from autograder.running.runner import Runner

@@ -16,6 +16,7 @@ from autograder.declaring.references import Reference, References
 from autograder.judging.attempt import Attempt, Plan
 from autograder.judging.verdict import Verdict, weigh
 from autograder.language import UserError, tr
+from autograder.notebooks.authoring.build import build
 from autograder.reading.skeleton import Skeleton
 from autograder.running.compare import mismatch
 from autograder.running.launcher import open_launcher
@@ -26,7 +27,9 @@ _BETWEEN_PROCESSORS = 1e-4  # how far the same code's float32 results may differ
 
 
 def command(course: Course, hw: list[str] | None) -> int:
-    edited = []
+    edited = [
+        str(path.relative_to(course.root)) for name in course.notebook_folders(hw) for path in build(course, name)
+    ]
     chosen = solutions(course, hw)
     course_seed(course.solution)
     with open_launcher(course.root) as launcher, Runner(launcher) as runner:

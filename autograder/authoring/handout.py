@@ -14,9 +14,10 @@ from autograder.authoring.solution import Solution, solutions
 from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
 from autograder.language import UserError, printable, tr
+from autograder.notebooks.authoring.build import handout_files
 
-_STUDENTS_STAGES = ("reading", "running", "declaring", "explaining", "judging", "reporting")
-_STAFF_STAGES = ("authoring", "marking")
+_STUDENTS_STAGES = ("reading", "running", "declaring", "explaining", "judging", "reporting", "notebooks/sandbox")
+_STAFF_STAGES = ("authoring", "marking", "notebooks/authoring")
 _GENERATED = ("reference.json", "skeleton.txt", "skeleton.json")
 _STUDENTS_OWN = ("assignment/", "data/", "README.md")  # once they are there
 _PYPROJECT = """\
@@ -83,6 +84,8 @@ def pyproject(homeworks: str, needed: list[str]) -> bytes:
 
 def course_files(course: Course, chosen: Sequence[Homework]) -> dict[str, bytes]:
     """What students get of the course itself, by its path in a handout."""
+    notebooks = [handout_files(course, homework.name) for homework in chosen if homework in course.of_notebooks]
+    chosen = [homework for homework in chosen if homework in course.with_checks]
     checks = list(course.checks.glob("*.py"))  # shared by its homeworks
     for homework in chosen:
         checks += [*homework.folder.glob("*.py"), *(homework.folder / name for name in _GENERATED)]
@@ -91,13 +94,15 @@ def course_files(course: Course, chosen: Sequence[Homework]) -> dict[str, bytes]
         {(course.checks_path / p.relative_to(course.checks)).as_posix(): p.read_bytes() for p in checks if p.exists()}
         | {path.relative_to(course.root).as_posix(): path.read_bytes() for path in data}
         | {f"assignment/{homework.handed[0]}": homework.handed[1].encode() for homework in chosen}
+        | {name: content for files in notebooks for name, content in files.items()}
     )
 
 
 def engine_files(staff: bool = False) -> dict[str, bytes]:
     """With none of the package's own homeworks."""
     stages = [*_STUDENTS_STAGES, *(_STAFF_STAGES if staff else ())]
-    patterns = ["*.py", "homeworks/*.py", "reporting/templates/*.html", *(f"{stage}/**/*.py" for stage in stages)]
+    patterns = ["*.py", "homeworks/*.py", "notebooks/*.py", "reporting/templates/*.html"]
+    patterns += [f"{stage}/**/*.py" for stage in stages]
     paths = sorted(path for pattern in patterns for path in kit.PACKAGE.glob(pattern))
     return {path.relative_to(kit.PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 

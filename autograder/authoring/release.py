@@ -32,6 +32,16 @@ c.Execute.timeout = 300  # importing TensorFlow on a busy machine can pass the d
 
 def command(course: Course, folder: Path, hw: list[str] | None, feedback: str) -> int:
     chosen = solutions(course, hw)
+    for name in course.notebook_folders(hw):
+        zh = f"跳过 {name}：它的 notebook 自带测试，请照旧用 nbgrader 发布，或用 buquan handout。"
+        print(
+            tr(
+                zh,
+                f"Passed over {name}: its notebooks have their own tests. Release it with nbgrader, or buquan handout.",
+            )
+        )
+    if not chosen:
+        return 0
     from autograder.authoring.notebooks import source_notebook
 
     layout, private = directories(folder), folder / kit.PRIVATE
@@ -59,7 +69,7 @@ def _write_package(course: Course, folder: Path, chosen: list[Solution]) -> Path
     """An earlier week stays as it was released, whatever has been done to the course since."""
     private = folder / kit.PRIVATE
     copy, new = private / "course", [solution.homework for solution in chosen]
-    released = [h for name, h in course.homeworks.items() if (private / f"{name}.json").exists()]
+    released = [homework for homework in course.with_checks if (private / f"{homework.name}.json").exists()]
     lacking = [homework for homework in released if not (copy / "homeworks" / homework.name).is_dir()]
     for homework in new:
         shutil.rmtree(copy / "homeworks" / homework.name, ignore_errors=True)

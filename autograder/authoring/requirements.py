@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from autograder import kit
 from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
+from autograder.notebooks.homework import NotebookHomework
 from autograder.reading.program import Program
 from autograder.reading.source import Source
 
@@ -28,13 +29,19 @@ def for_marking(course: Course, homeworks: Sequence[Homework]) -> list[str]:
 
 def _libraries(course: Course, homework: Homework) -> set[str]:
     """By distribution: what the lesson, its answers and its checks import."""
+    if isinstance(homework, NotebookHomework):
+        return _distributions(course, homework.libraries, ["cloudpickle"])
     paths = [*homework.folder.glob("*.py"), *course.solution.glob(f"{homework.name}.py")]
     programs = [homework.skeleton.program, *(Program(Source(p.name, p.read_text("utf-8-sig"))) for p in paths)]
     modules = {module for program in programs for names in program.names.values() for module in names.imports}
     modules |= homework.libraries | {"matplotlib"} if homework.pictures else homework.libraries
+    return _distributions(course, modules, homework.requires)
+
+
+def _distributions(course: Course, modules: Iterable[str], more: Iterable[str]) -> set[str]:
     packages = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - {"autograder", "homeworks"}
     listed = {_name(line) for line in [*_declared(course), *_declared(Course(kit.ROOT))]}
-    names = {_name(name) for name in homework.requires}
+    names = {_name(name) for name in more}
     providers = importlib.metadata.packages_distributions() if {_name(p) for p in packages} - listed else {}
     for package in packages:
         candidates = [_name(name) for name in [*providers.get(package, []), package]]

@@ -136,6 +136,7 @@ class Solution:
 
 
 def solutions(course: Course, names: list[str] | None) -> list[Solution]:
+    """Of the named homeworks, or of all, those that have a checks.py."""
     if not course.solution.is_dir():
         raise UserError(
             "这个命令需要 solution/，请在课程的文件夹里运行（buquan init 可以新建一个）。"
@@ -147,7 +148,11 @@ def solutions(course: Course, names: list[str] | None) -> list[Solution]:
         if path.stem not in course.homeworks and b"BEGIN SOLUTION" in path.read_bytes():
             checks = (course.checks_path / path.stem / "checks.py").as_posix()
             raise AuthoringError(path, 1, f"缺少它的检查文件 {checks}", f"its checks are missing: {checks}")
-    return [Solution(homework, _path(course, homework)) for homework in course.select(names)]
+    return [
+        Solution(homework, _path(course, homework))
+        for homework in course.select(names)
+        if homework in course.with_checks
+    ]
 
 
 def _path(course: Course, homework: Homework) -> Path:

@@ -18,6 +18,7 @@ from autograder.declaring.references import visible
 from autograder.judging.homework import Judge
 from autograder.judging.report import Status
 from autograder.language import UserError, printable, tr
+from autograder.notebooks.authoring import verify as notebooks
 from autograder.reading.blanks import STUB
 from autograder.running.launcher import can_confine, open_launcher
 from autograder.running.proof import prove
@@ -32,10 +33,12 @@ def command(course: Course, hw: list[str] | None) -> int:
     try:
         chosen = solutions(course, hw)
         with open_launcher(course.root, can_confine()) as launcher, Runner(launcher) as runner:
-            if launcher.confined:
+            if launcher.confined and chosen:
                 prove(launcher, chosen[0].path, [solution.homework.address for solution in chosen])
             for solution in chosen:
                 failures += _Proof(course, solution, runner).failures()
+            for name in course.notebook_folders(hw):
+                failures += notebooks.failures(course, name, launcher)
     except AuthoringError as error:
         failures.append(str(error))
     for failure in failures:

@@ -11,6 +11,7 @@ from autograder.language import UserError
 
 if TYPE_CHECKING:
     from autograder.declaring.homework import Homework
+    from autograder.notebooks.homework import NotebookHomework
 
 
 class Course:
@@ -29,14 +30,42 @@ class Course:
 
     @functools.cached_property
     def homeworks(self) -> dict[str, "Homework"]:
+        """Of both kinds."""
+        found = [*self.with_checks, *self.of_notebooks]
+        return {homework.name: homework for homework in sorted(found, key=lambda h: (h.week, h.name))}
+
+    @functools.cached_property
+    def with_checks(self) -> list["Homework"]:
+        """The homeworks that a checks.py declares."""
         from autograder.declaring.homework import load
 
         found = [load(checks.parent, self.data) for checks in self.checks.glob("*/checks.py")]
-        return {homework.name: homework for homework in sorted(found, key=lambda h: (h.week, h.name))}
+        return sorted(found, key=lambda homework: (homework.week, homework.name))
+
+    @functools.cached_property
+    def of_notebooks(self) -> list["NotebookHomework"]:
+        """The homeworks that were built from notebooks with tests of their own."""
+        built = sorted(self.checks.glob("*/notebooks.json"))
+        if not (built := [path for path in built if not path.with_name("checks.py").exists()]):
+            return []
+        from autograder.notebooks.homework import NotebookHomework
+
+        return list(map(NotebookHomework, built))
+
+    def notebook_folders(self, names: Iterable[str] | None = None) -> list[str]:
+        """The folders of solution/ that hold such notebooks, built or not; only those among `names`, if given."""
+        folders = {path.parent.name for path in self.solution.glob("[!.]*/[!.]*.ipynb")}
+        folders &= set(names or folders)
+        return sorted(name for name in folders if not (self.checks / name / "checks.py").exists())
 
     def select(self, names: Iterable[str] | None) -> list["Homework"]:
         """The named homeworks in the course's order, or all of them."""
+        names = list(names or [])
         wanted = set(names or self.homeworks)
+        if unbuilt := ", ".join(name for name in self.notebook_folders(names) if name not in self.homeworks):
+            raise UserError(
+                f"{unbuilt} 还没有生成。请运行 buquan build。", f"Not built yet: {unbuilt}. Run buquan build."
+            )
         if unknown := ", ".join(sorted(wanted - self.homeworks.keys())):
             known = ", ".join(self.homeworks)
             raise UserError(

@@ -37,20 +37,23 @@ def load(name: str, content: bytes, modules: Modules = lambda word: {}) -> Progr
     return Program(replace(read_source(name, content), neighbours=neighbours))
 
 
-def load_file(path: Path, shown: str) -> Program:
+def load_file(path: Path, shown: str = "") -> Program:
+    """Unless it is `shown` otherwise, its name is its path from the working folder, if it is in that."""
+
     def modules(word: str) -> dict[str, bytes]:
         paths = [path.with_name(f"{word[:100]}.py"), *itertools.islice(path.parent.glob(f"{word[:100]}/**/*.py"), 99)]
         return {p.relative_to(path.parent).as_posix(): p.read_bytes() for p in paths if p.is_file()}
 
-    return load(shown, read_bytes(path), modules)
+    nearby = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return load(shown or str(nearby), read_bytes(path), modules)
 
 
 def recognise(course: Course, program: Program, wanted: Collection[Homework] = ()) -> Homework:
     """By the file's name; or else by the lesson's lines in it, a name within its own, its functions, and `wanted`."""
     name = program.source.name
-    if named := course.by_name(name):
+    if (named := course.by_name(name)) and named in course.with_checks:
         return named
-    homeworks, lines = list(course.homeworks.values()), {line.strip() for line in program.lines}
+    homeworks, lines = course.with_checks, {line.strip() for line in program.lines}
 
     def likeness(homework: Homework) -> tuple[int, bool, int, bool]:
         defined = [function for function in homework.skeleton.functions if program.binds(function)]

@@ -10,7 +10,7 @@ from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
 from autograder.judging.homework import Judge
 from autograder.judging.recognise import attempted, load_file, recognise
-from autograder.judging.report import Report
+from autograder.judging.report import HomeworkResult, Report
 from autograder.language import UserError, tr
 from autograder.reading.program import Program
 from autograder.reading.source import may_be_code
@@ -19,11 +19,16 @@ from autograder.running.runner import Runner
 
 def find(course: Course, targets: Sequence[str], hw: str | None) -> tuple[list[Path], list[str]]:
     """The files to grade, in the order given, and what is wrong with the other targets."""
-    wanted = course.select([hw] if hw else None)
+    chosen = course.select([hw] if hw else None)
+    wanted = [homework for homework in chosen if homework in course.with_checks]
     files, problems = [], []
     for target in targets or [str(_assignment(course))]:
         path = Path(target)
-        if target in course.homeworks and not (path.is_dir() and _in_folder(course, path, wanted)):
+        notebooks = _notebook_files(course, target, chosen, expected=not targets)
+        if notebooks and not path.is_dir():  # it is their homework's name
+            files += notebooks
+            continue
+        if target in course.homeworks and not notebooks and not (path.is_dir() and _in_folder(course, path, wanted)):
             path = _assignment(course) / course.homeworks[target].handed[0]
         elif course.by_name(target) and path.name == target and not path.exists():
             path = _assignment(course) / target
@@ -34,16 +39,30 @@ def find(course: Course, targets: Sequence[str], hw: str | None) -> tuple[list[P
             files += [file for h in wanted for file in found.get(h, [path / h.handed[0]])]
         elif found := _in_folder(course, path, wanted) or _in_folder(course, path / "assignment", wanted):
             files += [file for own in found.values() for file in own]
-        else:
+        elif not notebooks:
             problems.append(tr(f"文件夹 {path} 里没有作业文件。", f"The folder {path} holds no homework file."))
+        files += notebooks
     return files, problems
 
 
 def grade(course: Course, files: Iterable[Path], hw: str | None, runner: Runner, pictures: bool = False) -> Report:
     report = Report()
+    results: list[HomeworkResult] = []
+    if course.of_notebooks:
+        from autograder.notebooks import student
+
+        results, files = student.grade(course, files, hw, runner)
     judges = judge_each(course, files, hw, runner, report.problems)
-    report.homeworks = [judge.grade(pictures) for judge in judges]
+    report.homeworks = [*results, *(judge.grade(pictures) for judge in judges)]
     return report
+
+
+def _notebook_files(course: Course, target: str, chosen: Sequence[Homework], expected: bool) -> list[Path]:
+    if not course.of_notebooks:
+        return []
+    from autograder.notebooks import student
+
+    return student.find(course, target, [homework for homework in course.of_notebooks if homework in chosen], expected)
 
 
 def judge_each(
@@ -58,7 +77,7 @@ def judge_each(
     judges = []
     for path in files:
         try:
-            program = _load(path)
+            program = load_file(path)
             homework = course.homeworks[hw] if hw else recognise(course, program)
             if not only or homework.name in only:
                 judges.append(Judge.of(homework, program, runner))
@@ -73,11 +92,6 @@ def _assignment(course: Course) -> Path:
         return course.assignment
     folders = (folder / "assignment" for folder in [Path.cwd(), *Path.cwd().parents])
     return next(filter(Path.is_dir, folders), Path.cwd())
-
-
-def _load(path: Path) -> Program:
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    return load_file(path, str(shown))
 
 
 def _in_folder(course: Course, folder: Path, wanted: Sequence[Homework]) -> dict[Homework, list[Path]]:
@@ -100,6 +114,6 @@ def _recognised(course: Course, paths: Iterable[Path]) -> dict[Homework, dict[Pr
     found: dict[Homework, dict[Program, Path]] = defaultdict(dict)
     for path in paths:
         with contextlib.suppress(UserError, OSError):
-            program = _load(path)
+            program = load_file(path)
             found[recognise(course, program)][program] = path
     return found

@@ -31,6 +31,12 @@ class Meter:
     def __init__(self, process: psutil.Process, scratch: Path) -> None:
         self._process, self._scratch = process, scratch
         self._first = self._last = self._usage()
+        self._most_files, self._most_bytes = FILES, DISK_MB * 2**20
+
+    def spare(self, size: int) -> None:
+        """The grader has put a file of this size in the scratch folder, which does not count against the process."""
+        self._most_files += 2  # and perhaps a folder for it
+        self._most_bytes += size
 
     def begin(self, seconds: float, memory_mb: float) -> None:
         """A new request, with these limits."""
@@ -57,7 +63,7 @@ class Meter:
             return "memory"
         if usage.threads > THREADS:
             return "threads"
-        if exceeds(self._scratch, FILES, DISK_MB * 2**20 - self._hidden_bytes(thorough)):
+        if exceeds(self._scratch, self._most_files, self._most_bytes - self._hidden_bytes(thorough)):
             return "disk"
         return "time" if self.used > self._seconds else None
 

@@ -4,7 +4,7 @@ Requests are pickled, since a worker trusts the grader. Replies are JSON, and ar
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,14 @@ class Start:
 @dataclass(frozen=True)
 class Import:
     modules: list[str]
+
+
+@dataclass(frozen=True)
+class Become:
+    """From now on, `role(requests, send, clock, *arguments)` answers for the worker. Notebooks' tests run so."""
+
+    role: Callable[..., object]
+    arguments: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -133,8 +141,8 @@ def outcome(reply: Any, job: Job) -> Outcome:
     found = Outcome(
         values=[values.decode(value) for value in reply["values"]],
         printed=_texts(reply["printed"], KEPT_OUTPUT),
-        error=_raised(reply["error"]) if reply["error"] else None,
-        failures=[Failure(range(len(job.load.steps))[f["step"] + 0], _raised(f["error"])) for f in reply["failures"]],
+        error=raised(reply["error"]) if reply["error"] else None,
+        failures=[Failure(range(len(job.load.steps))[f["step"] + 0], raised(f["error"])) for f in reply["failures"]],
         has_last_call=bool(reply["has_last_call"]),
         rehearsed=[int(step) for step in reply["rehearsed"]],
         recording=dict(reply["recording"]) if job.probe and job.probe.record else {},
@@ -148,7 +156,7 @@ def outcome(reply: Any, job: Job) -> Outcome:
     return found
 
 
-def _raised(error: Any) -> Raised:
+def raised(error: Any) -> Raised:
     kind, name = _texts([error["type"], error["name"]], 80)
     lines = [int(line) for line in error["lines"][:40]]
     return Raised(kind, str(error["message"])[:2000], lines, bool(error["machine"]), bool(error["no_room"]), name)

@@ -43,7 +43,7 @@ class Runner:
     ) -> None:
         """`control` says whether the solution passes in another worker just now."""
         self.launcher, self._control = launcher, control
-        self._cancel = cancel or launcher.closing
+        self.cancel = cancel or launcher.closing
         self._worker: Remote | None = None
         self._later: set[str] = set()
         self._checks: set[Checks] = set()
@@ -141,7 +141,7 @@ class Runner:
         for _ in range(0 if libraries in self._fatal else _STARTS):
             self.retire()
             try:
-                self._worker = Remote(self.launcher, libraries, self._cancel)
+                self._worker = Remote(self.launcher, libraries, self.cancel)
                 if unfit := self._worker.start(set(self._checks)):
                     self.retire()
                     raise Unavailable(unfit)

@@ -16,7 +16,7 @@ from autograder.running import errors, guard, jupyter
 from autograder.running.checks import import_checks
 from autograder.running.clock import Clock
 from autograder.running.importing import load_libraries
-from autograder.running.messages import FILENAME, PROBING, Import, Job, Load, Outcome, Probe, Script, Start
+from autograder.running.messages import FILENAME, PROBING, Become, Import, Job, Load, Outcome, Probe, Script, Start
 from autograder.running.module import Module, new_folder
 from autograder.running.probing import Probing, Scene, captured
 
@@ -52,7 +52,7 @@ class _Worker:
         faulthandler.enable(self._replies.fileno(), all_threads=False)
         os._exit = self._announce_exit
         sys.addaudithook(self._announce_suicide)
-        self._clock = Clock(lambda file: file == FILENAME or file.startswith(folder), lambda: self.send({"at": None}))
+        self.clock = Clock(lambda file: file == FILENAME or file.startswith(folder), lambda: self.send({"at": None}))
         return {"errors": failed}
 
     def do(self, job: Job) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class _Worker:
             if script or steps:
                 module = self._module(load, None).again(steps)
             else:
-                module = Module(load, new_folder(self._scratch), self._clock, self._announce)
+                module = Module(load, new_folder(self._scratch), self.clock, self._announce)
             with module:
                 module.run(script)
         self._modules[key] = module
@@ -107,7 +107,7 @@ class _Worker:
             return current.namespace, (probe.at_last_call and current.last_call) or current.ended
 
         with module, contextlib.ExitStack() as entered:
-            return Probing(probe, self._clock, errors.in_submission).run(scene)
+            return Probing(probe, self.clock, errors.in_submission).run(scene)
 
     def _announce(self, step: int) -> None:
         self.send({"at": step})
@@ -137,6 +137,8 @@ def serve(requests: BinaryIO, replies: BinaryIO, restrict: Callable[[Start], Non
                 worker.send(worker.start(start))
             case Import(modules):
                 worker.send({"errors": load_libraries(modules)})
+            case Become(role, arguments):
+                role(requests, worker.send, worker.clock, *arguments)
             case job:
                 worker.send(worker.do(job))
 

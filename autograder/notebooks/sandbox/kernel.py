@@ -1,0 +1,42 @@
+"""What a notebook's code may expect of Jupyter's kernel, in the worker and the tester alike."""
+
+import multiprocessing.context
+import random
+import sys
+import threading
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from autograder.running import importing, state
+
+
+def imitate(seed: int) -> None:
+    """`seed` is for the global generators, so that the same file always gets the same mark."""
+    sys.path.insert(0, str(Path.cwd()))
+    sys.argv = ["notebook"]
+    warnings.simplefilter("ignore")
+    state.seed()
+    random.seed(seed)
+    np.random.seed(seed)
+    # A pool of threads asks for a lock between processes, which confinement refuses. There are no other processes.
+    multiprocessing.context.BaseContext.Lock = lambda self: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
+    if "matplotlib.pyplot" in sys.modules:
+        for owner, name, real in importing._make_inert():
+            if name in ("savefig", "__init__", "clear"):  # a test may look for the saved file
+                setattr(owner, name, real)
+        vars(sys.modules["matplotlib.pyplot"])["show"] = _close_figures
+
+
+def begin_cell(prelude: str, names: dict[str, Any]) -> None:
+    _close_figures()
+    if prelude:
+        exec(prelude, names)
+
+
+def _close_figures(*positional: Any, **named: Any) -> None:
+    """Jupyter does so after each cell, and at each `plt.show()`."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
