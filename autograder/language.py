@@ -7,6 +7,7 @@ import sys
 from typing import NamedTuple
 
 current = "en"
+is_stated = False  # whether somebody asked for it, or it is only the system's
 
 
 class Text(NamedTuple):
@@ -36,7 +37,8 @@ class UserError(Exception):
 
 def choose(language: str | None = None) -> None:
     """Use `language`, or else the system's, and make sure that printing cannot fail."""
-    global current
+    global current, is_stated
+    is_stated = bool(language)
     current = language or ("zh" if _system_is_chinese() and can_print("补全") else "en")
     encoding = "utf-8" if current == "zh" and not can_print("补全") else None
     for stream in (sys.stdout, sys.stderr):

@@ -1,39 +1,58 @@
-"""Which cell of a class list or an exported gradebook a mark goes into."""
+"""Which cell of a class list or an exported gradebook a mark goes into. The marks are made up, and no code is run."""
 
+import io
 import random
 
 import openpyxl
 import pytest
 import xlwt
-from downloads import COURSE, download
 from support import LINE, LOGISTIC, mark, sigmoid_as, solution, write
+from terms import COURSE, download, with_results
 
+from autograder.judging.report import HomeworkResult
 from autograder.language import UserError
-from autograder.marking.lists.roster import Roster
-from autograder.marking.rows import Row
+from autograder.marking.grades.adjustments import Adjusted
+from autograder.marking.grades.marks import Mark, Row
+from autograder.marking.outputs.folder import Folder
+from autograder.marking.outputs.rosters import write_copies
+from autograder.marking.rosters import columns
+from autograder.marking.rosters.copy import RosterFile
+from autograder.marking.rosters.lines import read_roster
+from autograder.marking.stored.record import Record
+from autograder.marking.stored.store import Store
+from autograder.marking.term import Term
 from autograder.reading.tables import read_table
 
-WANTED = COURSE.select([LOGISTIC])
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (7),Final Exam (8),Current Score\n"
     "    Points Possible,,,,,20.00,100.00,(read only)\n"
-    '"Smith, Bob",101,007,bob,A,{},,\n"Lee, Ann",102,008,ann,A,{},,\n"Wu, Di",103,009,di,A,0.00,,\n'
+    '"Smith, Bob",101,007,bob,A,,71,9\n"Lee, Ann",102,008,ann,A,,,\n"Wu, Di",103,009,di,A,0.00,,\n'
 )
 MOODLE = "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant 1,Bo Li,bo@x.edu,{},10.00\n"
 MOODLE += "Participant 2,Al Wu,al@x.edu,{},10.00\n"
 
 
-def row(id, name, score, homework=LOGISTIC, **more):
-    return Row(id, name, scores={homework: score}, **more)
+def fill(out, content, marks, column="", record=None, name="名单.csv"):
+    """`marks` holds, for each line in turn, its mark or its marks by homework. Returns the copy, and the rows."""
+    (out / ".buquan").mkdir(exist_ok=True)
+    record, store = record or Record(), Store(out / ".buquan")
+    roster = read_roster(RosterFile(name, content).sheet, store.put(content))
+    roster.homeworks, roster.column = [LOGISTIC], column
+    record.rosters.append(roster)
+    term = Term(COURSE, record, store, [])
+    term.rows = {student: Row(student) for student in term.students.all}
+    rows = [term.rows[student] for student in term.students.on_line[roster].values()]
+    for row, own in zip(rows, marks, strict=False):
+        for homework, score in (own if isinstance(own, dict) else {LOGISTIC: own}).items():
+            row.marks[homework] = Mark(HomeworkResult(homework, "", "", []), [], Adjusted(), score)
+    assert not write_copies(term, Folder(out, record.written), roster)
+    (copy,) = out.glob("*_marked.*")
+    return copy.read_bytes(), rows
 
 
-def two():
-    return [row("00123", "张三", 100), row("2021002", "李四", 65)]
-
-
-def fill(tmp_path, roster, rows, column=None, encoding="utf-8", wanted=WANTED):
-    Roster(write(tmp_path / "名单.csv", roster.encode(encoding)), column).fill(rows, wanted, tmp_path / "out")
-    return (tmp_path / "out/名单_marked.csv").read_bytes().decode(encoding)
+def saved(book):
+    book.save(packed := io.BytesIO())
+    return packed.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -57,38 +76,33 @@ def fill(tmp_path, roster, rows, column=None, encoding="utf-8", wanted=WANTED):
     ids=range(10),
 )  # fmt: skip
 def test_a_class_list_changes_only_where_the_marks_go(tmp_path, roster, encoding, column, marks):
-    assert fill(tmp_path, roster.replace("{}", ""), two(), column, encoding) == roster.format(*marks)
+    copy, _ = fill(tmp_path, roster.replace("{}", "").encode(encoding), [100, 65], column)
+    assert copy.decode(encoding) == roster.format(*marks)
 
 
 @pytest.mark.parametrize(
-    ("roster", "column", "rows", "marks"),
+    ("roster", "cells"),
     [
-        (CANVAS, "Homework 1", [row("101", "smithbob", 100), row("102", "projectgroup1", 65)], [20, 13]),
-        (CANVAS.replace("Homework 1", "Logistic regression"), None, [row("008", "", 50)], ["", 10]),
-        (MOODLE, None, [row("2", "Al Wu", 65), row("1", "Team1", 100)], ["", 6.5]),
-        (MOODLE, None, [row("2", "Bo Li", 65, key="bo@x.edu"), row("77", "Al Wu", 90, key="Al Wu")], [6.5, 9]),
-        (MOODLE, None, [row("2", "Al Wu", 65, key="other@x.edu"), row("1", "Bo Li", 10)], [1, ""]),
-        (MOODLE, None, [row("1", "Bo Li", 65, doubt=True), row("2", "Al Wu", None)], ["", ""]),
-        ("标识,全名,成绩,最高成绩\n参与者2,李 雷,{},100.00\n参与者1,李 雷,{},100.00\n", None,
-         [row("1", "李 雷", 100), row("2", "李 雷", 65)], [65, 100]),
-        ("ID number,Last name,First name,Grade\n2021001,Lee,Ann,{}\n2021002,Smith,Bob,{}\n2021003,Wu,Di,{}\n", "Grade",
-         [row("2021002", "Ann Lee", 100), row("17", "Di Wu", 65)], ["", "", 65]),
-        ("学号,姓名,助教,逻辑回归\n1001,王芳,,{}\n1002,李四,王五,{}\n1003,赵六,,{}\n", None,
-         [row("1001", "王磊", 1), row("王五", "", 2), row("1003", "zhaoliu", 3), row("1030", "李四", 4)], ["", "", 3]),
-        ("学号,姓名,逻辑回归\n1001,张三,{}\n", None, [row("张三", "", 1), row("1001", "张三", 2)], [2]),
+        (MOODLE, [10, 6.5]),
+        ("标识,全名,成绩,最高成绩\n参与者2,李 雷,{},100.00\n参与者1,李 雷,{},100.00\n", [100, 65]),
+        ("Tunniste,Nimi,Arvosana,Enintään,A,B\nOsallistuja 5,Aino,{},20,-,-\nOsallistuja 6,Eero,{},20,-,-\n", [20, 13]),
     ],
-    ids=range(10),
-)  # fmt: skip
-def test_a_row_takes_only_its_own_line(tmp_path, roster, column, rows, marks):
-    assert fill(tmp_path, roster.replace("{}", ""), rows, column) == roster.format(*marks)
-    unplaced = [row for row in rows if row.total and not row.doubt and row.notes]
-    assert len(unplaced) == sum(bool(row.total and not row.doubt) for row in rows) - sum(map(bool, marks))
+    ids=range(3),
+)
+def test_a_worksheet_in_any_language_gets_its_grades(tmp_path, roster, cells):
+    assert fill(tmp_path, roster.replace("{}", "").encode(), [100, 65])[0].decode() == roster.format(*cells)
+
+
+def test_canvas_gets_back_only_who_and_our_columns(tmp_path):
+    assert fill(tmp_path, CANVAS.encode(), [100, 65, 50], "Homework 1")[0].decode() == (
+        "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (7)\n    Points Possible,,,,,20.00\n"
+        '"Smith, Bob",101,007,bob,A,20\n"Lee, Ann",102,008,ann,A,13\n"Wu, Di",103,009,di,A,0.00\n'
+    )
 
 
 @pytest.mark.parametrize(
     ("roster", "column", "message"),
     [
-        (CANVAS.format("", ""), None, r'--column .*: "Homework 1 \(7\)", "Final Exam \(8\)"$'),
         ("学号,姓名,成绩,学号,姓名,成绩\n1001,张三,,1002,李四,\n", None, "side by side"),
         ("1001,张三,1002,李四\n1003,王五,1004,赵六\n", None, "side by side"),
         ("学号,姓名,逻辑回归,逻辑回归\n1001,张三,,\n", None, "2 columns"),
@@ -100,31 +114,31 @@ def test_a_row_takes_only_its_own_line(tmp_path, roster, column, rows, marks):
         ("<html><table><tr><td>学号</td></tr></table></html>", None, "HTML page.*save it as .xlsx"),
         ('\ufeff\n<?xml version="1.0"?><Workbook/>', None, "XML page"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
-def test_a_roster_that_cannot_be_filled_is_refused_before_marking(tmp_path, roster, column, message):
+def test_a_roster_that_cannot_be_filled_is_refused(roster, column, message):
     with pytest.raises(UserError, match=message):
-        Roster(write(tmp_path / "a.xls", roster), column).check(WANTED)
+        sheet = RosterFile("a.xls", roster.encode()).sheet
+        columns.named(sheet, column) if column else columns.choose(sheet, COURSE.select([LOGISTIC]), {}, 9)
 
 
 def test_only_what_mark_wrote_is_replaced(tmp_path, capsys):
-    roster = "学号,姓名,逻辑回归\n1001,张三,{}\n1002,李四,{}\n1003,王五,{}\n1004,赵六,{}\n1005,钱七,{}\n"
-    rows = [row(f"100{n}", "", 65) for n in range(1, 6)]
-    assert fill(tmp_path, roster.format("EX", "缓交", 90, "", ""), rows) == roster.format("EX", "缓交", 90, 65, 65)
+    roster, record = (
+        "学号,姓名,逻辑回归\n1001,张三,{}\n1002,李四,{}\n1003,王五,{}\n1004,赵六,{}\n1005,钱七,{}\n",
+        Record(),
+    )
+    copy, rows = fill(tmp_path, roster.format("EX", "缓交", 90, "", "").encode(), [65] * 5, record=record)
+    assert copy.decode() == roster.format("EX", "缓交", 90, 65, 65)
     said = capsys.readouterr().out
     assert 'column C, "逻辑回归"' in said and "1001 张三 (EX), 1002 李四 (缓交), 1003 王五 (90)" in said
     assert [bool(row.notes) for row in rows] == [True, True, True, False, False]
-    rows = [row(f"100{n}", "", 100) for n in range(1, 6)]
-    assert fill(tmp_path, roster.format("", "", 65, 65, 70), rows) == roster.format(100, 100, 65, 100, 70)
-    write(tmp_path / "out/.buquan/roster-cells.json", "{")
-    assert fill(tmp_path, roster.format("", "", "", 65, ""), rows) == roster.format(100, 100, 100, 65, 100)
-    assert "damaged" in capsys.readouterr().out
+    copy, _ = fill(tmp_path, roster.format("", "", 65, 65, 70).encode(), [100] * 5, record=record)
+    assert copy.decode() == roster.format(100, 100, 65, 100, 70)
 
 
 def test_each_homework_has_its_own_column(tmp_path):
-    rows = [row("1001", "张三", 65), row("1002", "李四", 40, LINE)]
-    filled = fill(tmp_path, "学号,线性回归\n1001,\n1002,\n", rows, wanted=COURSE.select([LOGISTIC, LINE]))
-    assert filled == f"学号,线性回归,{LOGISTIC}\n1001,,65\n1002,40,\n"
+    copy, _ = fill(tmp_path, "学号,线性回归\n1001,\n1002,\n".encode(), [65, {LINE: 40}])
+    assert copy.decode() == f"学号,线性回归,{LOGISTIC}\n1001,,65\n1002,40,\n"
 
 
 def test_formulas_and_merged_cells_are_kept(tmp_path):
@@ -134,12 +148,30 @@ def test_formulas_and_merged_cells_are_kept(tmp_path):
     book.active.merge_cells("C3:C4")
     book.active["A1"].font = openpyxl.styles.Font(bold=True)
     book.create_sheet("其他")["A1"] = "=1+1"
-    book.save(tmp_path / "a.xlsx")
-    Roster(tmp_path / "a.xlsx", "总分").fill(rows := two(), WANTED, tmp_path)
-    copy = openpyxl.load_workbook(tmp_path / "a_marked.xlsx")
+    content, rows = fill(tmp_path, saved(book), [100, 65], "总分", name="a.xlsx")
+    copy = openpyxl.load_workbook(io.BytesIO(content))
     assert [cells[2] for cells in copy.active.values] == ["总分", '=IF(1, "", 0)', None, None]
     assert copy.active["A1"].font.bold and copy["其他"]["A1"].value == "=1+1"
     assert "a formula" in rows[0].notes[0] and "a merged cell" in rows[1].notes[0]
+
+
+def test_a_copy_whose_ids_are_formulas_can_be_given_back(tmp_path):
+    book, record = openpyxl.Workbook(), Record()
+    for cells in [["学号", "姓名"], [2021001, "张三"], ["=A2+1", "李四"]]:
+        book.active.append(cells)
+    copy, _ = fill(tmp_path, with_results(saved(book), 2021002), [100, 65], record=record, name="a.xlsx")
+    copy, rows = fill(tmp_path, copy, [100, 70], record=record, name="a_marked.xlsx")
+    assert [row.student.id for row in rows] == ["2021001", "2021002"]
+    assert list(openpyxl.load_workbook(io.BytesIO(copy)).active.values)[2] == ("=A2+1", "李四", 70, 70)
+
+
+def test_a_stray_cell_in_the_last_row_makes_no_million_cells(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in [["学号", "姓名"], [2021001, "张三"], [2021002, "李四"]]:
+        book.active.append(cells)
+    book.active["F1048576"] = "x"
+    copy = openpyxl.load_workbook(io.BytesIO(fill(tmp_path, saved(book), [100, 65], name="a.xlsx")[0])).active
+    assert (copy["G2"].value, copy["G3"].value, copy["F1048576"].value) == (100, 65, "x")
 
 
 def test_gbk_rosters_with_e_mail_addresses(tmp_path):
@@ -177,22 +209,4 @@ def test_an_xls_roster_through_the_command(tmp_path):
     ]
     assert "Did not submit (1): 2021003 王五" in said
     assert (rows["2021003"]["total"], rows["2021003"]["note"]) == ("", "No submission.")
-    assert rows["2021999"]["note"].count("not on the roster") == 1
-
-
-def test_what_is_said_of_a_total_and_of_work_in_doubt(tmp_path, capsys):
-    rows = [row("1001", "张三", 65), row("1020-李四", "李四", 1, doubt=True)]
-    fill(tmp_path, "学号,姓名\n1001,张三\n1002,李四\n1003,王五\n", rows)
-    said = capsys.readouterr().out
-    assert f'The total ({LOGISTIC}) goes into column D, "total"' in said
-    assert "Did not submit (1): 1003 王五" in said and "in doubt (1): 1002 李四" in said
-
-
-def test_the_members_of_a_group_in_doubt_may_have_submitted(tmp_path, capsys):
-    fill(tmp_path, "学号,姓名,小组\n1001,张三,1\n1002,李四,2\n", [row("第1组.py", "", 65, doubt=True)])
-    assert "in doubt (1): 1001 张三" in capsys.readouterr().out
-
-
-def test_another_classs_roster_is_refused(tmp_path):
-    with pytest.raises(UserError, match="lists nobody"):
-        fill(tmp_path, "id,name\n5,Ann\n", two())
+    assert rows["2021999_路人.py"]["note"].count("in doubt") == 1

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -12,7 +11,6 @@ import pytest
 from support import (
     LINE,
     LOGISTIC,
-    buquan,
     hard_coded_sigmoid,
     mark,
     read_grades,
@@ -21,13 +19,9 @@ from support import (
     solution,
     write,
 )
+from terms import apply, column, folder, read_csv, sheet_rows, type_in, with_results, words
 
-from autograder.language import UserError
-from autograder.marking.lists.roster import Roster
-from autograder.marking.term import classes, rosters
-from autograder.marking.term.ledger import HandIn, Ledger
-from autograder.marking.term.register import Register
-from autograder.marking.term.store import Store, locked
+from autograder.marking.stored.store import locked
 
 RIGHT, WRONG = solution(), sigmoid_as("result = 1 / (1 + np.exp(wx))")
 FIT, MISFIT = solution(LINE), skeleton(LINE)
@@ -36,47 +30,13 @@ CLASS = {"00123": "张三", "2021002": "李四", "2021003": "王五", "2021004":
 WEEK_1, WEEK_2 = ["--hw", LOGISTIC], ["--hw", LINE]
 
 
-def folder(path, files):
-    for name, content in files.items():
-        write(path / name, content)
-    return path
-
-
 def roster(path, *headers):
     lines = [",".join(["学号", "姓名", *headers]), *(f"{id},{name}" + "," * len(headers) for id, name in CLASS.items())]
     return write(path / "名单.csv", "\n".join(lines) + "\n")
 
 
-def column(rows, name):
-    return {id: row[name] for id, row in rows.items() if row[name]}
-
-
 def marked_roster(out):
-    header, *lines = (line.split(",") for line in (out / "名单_marked.csv").read_text("utf-8").splitlines())
-    return {line[0]: dict(zip(header, line, strict=True)) for line in lines}
-
-
-def type_in(out, *rows):
-    book = openpyxl.load_workbook(out / "adjustments.xlsx")
-    headers = [cell.value for cell in book.active[1]]
-    for row in rows:
-        book.active.append([row.get(header) for header in headers])
-    book.save(out / "adjustments.xlsx")
-
-
-def sheet_rows(out):
-    header, *rows = openpyxl.load_workbook(out / "adjustments.xlsx").active.values
-    return [{name: cell for name, cell in zip(header, row, strict=True) if cell is not None} for row in rows]
-
-
-def apply(out, *options, **run_options):
-    """With no download. A system that cannot confine would refuse, if any code were to be run."""
-    done = buquan("mark", "--out", out, *options, env={"BUQUAN_PORTABLE": "1"}, **run_options)
-    return read_grades(out / "grades.csv"), done.stdout + done.stderr
-
-
-def words(path):
-    return " ".join(re.sub(r"<style>.*</style>|<[^>]*>", " ", path.read_text("utf-8"), flags=re.DOTALL).split())
+    return read_csv(out / "名单_marked.csv")
 
 
 @pytest.fixture(scope="module")
@@ -130,7 +90,7 @@ def test_adjustments_reach_every_output_and_run_no_code(out):
         {"student": "2021006", "homework": LINE, "score": 70, "comment": "On paper"},
         {"student": 2021005.0, "file": "作业.py"},
     )
-    typed = sheet_rows(out)
+    typed = sheet_rows(out)[1:]  # the question that a row of one's own has answered goes
     for _ in range(2):
         rows, said = apply(out)
         for table in (rows, marked_roster(out)):
@@ -188,9 +148,7 @@ def test_a_formulas_result_outlasts_the_adding_of_rows(out):
     book.active.append(["student", "homework", "score"])
     book.active.append(["2021003", LOGISTIC, "=65+5"])
     book.save(out / "plain.xlsx")
-    with zipfile.ZipFile(out / "plain.xlsx") as plain, zipfile.ZipFile(out / "adjustments.xlsx", "w") as excels:
-        for name in plain.namelist():
-            excels.writestr(name, re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>70</v>", plain.read(name)))
+    write(out / "adjustments.xlsx", with_results((out / "plain.xlsx").read_bytes(), 70))
     assert [apply(out)[0]["2021003"][LOGISTIC] for _ in range(2)] == ["70", "70"]
     assert sheet_rows(out)[0]["score"] == "=65+5" and len(sheet_rows(out)) == 2
 
@@ -234,7 +192,7 @@ def test_further_downloads_add_and_only_a_new_owner_or_a_person_removes(out, tmp
     rows, said = mark(tmp_path / "more", out, *WEEK_1)
     first = {"00123": "100", "2021002": "90", "2021003": "100", "2021004": "58.5", "2021005": "65"}
     assert column(marked_roster(out), LOGISTIC) == first and "0 marked" in said
-    assert "has gone" in rows["2021005"]["note"] and "has 2021002 as 李四" in rows["2021002-路人"]["note"]
+    assert "has gone" in rows["2021005"]["note"] and "2021002 李四" in rows["2021002-路人.py"]["note"]
     type_in(
         out,
         {"student": "2021005", "homework": LOGISTIC, "score": "删除"},
@@ -308,7 +266,8 @@ def test_another_weeks_moodle_ids_identify_nobody(tmp_path):
     mark(folder(tmp_path / "one", {"Al Wu_3_assignsubmission_file/a.py": RIGHT}), out, *WEEK_1, "--roster", sheet)
     files = {"Al Wu_1_assignsubmission_file/a.py": FIT, "Li Lei_2_assignsubmission_file/a.py": MISFIT}
     rows, said = mark(folder(tmp_path / "two", files), out, *WEEK_2)
-    assert column(rows, LINE) == {"3": "100", "2-Li Lei": "0"} and "in doubt" in rows["2-Li Lei"]["note"]
+    assert column(rows, LINE) == {"3": "100", (asked := "Li Lei_2_assignsubmission_file"): "0"}
+    assert "in doubt" in rows[asked]["note"]
     assert "own worksheet" in said
 
 
@@ -328,44 +287,7 @@ def test_a_week_that_needs_a_column_asks_for_it(tmp_path):
     options, out = ["--roster", write(tmp_path / "canvas.csv", lines), "--column", "One"], tmp_path / "out"
     mark(folder(tmp_path / "one", {"张三_4101_9001_a.py": RIGHT}), out, *WEEK_1, *options)
     rows, said = mark(folder(tmp_path / "two", {"2021006-陈静.py": FIT}), out, *WEEK_2)
-    assert column(rows, LINE) == {"4106": "100"} and "again with --roster and --column" in said
-
-
-@pytest.mark.parametrize("order", ["AB-", "-AB"])
-def test_a_name_on_two_rosters_goes_into_neither(tmp_path, order):
-    out = tmp_path / "out"
-    for name in order:
-        if name == "-":
-            mark(folder(tmp_path / "late", {"张伟.py": RIGHT}), out, *WEEK_1)
-            continue
-        first = 2021000 + ord(name) * 10
-        listed = write(tmp_path / f"{name}.csv", f"学号,姓名\n{first},张伟\n{first + 1},{name}\n")
-        mark(folder(tmp_path / name, {f"{first + 1}.py": WRONG}), out, *WEEK_1, "--roster", listed)
-    assert all("张伟,,\n" in (out / f"{name}_marked.csv").read_text("utf-8") for name in "AB")
-    assert [row["file"] for row in sheet_rows(out)] == ["张伟.py"]
-
-
-def test_namesakes_on_two_rosters_of_names_are_two_students(tmp_path):
-    out = tmp_path / "out"
-    for name, other, files in (("A", "李明", {"张伟.py": RIGHT}), ("B", "王芳", {"王芳.py": RIGHT})):
-        listed = write(tmp_path / f"{name}.csv", f"序号,姓名\n1,张伟\n2,{other}\n")
-        mark(folder(tmp_path / name, files), out, *WEEK_1, "--roster", listed)
-    assert "张伟,,\n" in (out / "B_marked.csv").read_text("utf-8")
-    rows, _ = mark(folder(tmp_path / "B", {"张伟.py": WRONG}), out, *WEEK_1, "--roster", listed)
-    assert column(rows, LOGISTIC) == {"张伟": "100", "张伟-B": "65", "王芳": "100"}
-    assert [(out / f"{name}_marked.csv").read_text("utf-8").split()[1][5:] for name in "AB"] == ["100,100", "65,65"]
-
-
-@pytest.mark.parametrize(
-    ("first", "expected"),
-    [("1班/张伟.py", {"2021001": "100", "2021101": "65"}), ("张伟.py", {"张伟.py": "100", "2021101": "65"})],
-)
-def test_one_download_for_two_classes_with_each_roster_in_turn(tmp_path, first, expected):
-    files = {first: RIGHT, "2021101-张伟.py": WRONG, "计科1班-李四.py": RIGHT, "2021102-王五.py": RIGHT}
-    for name, lines in (("1班", "2021001,张伟\n2021002,李四"), ("2班", "2021101,张伟\n2021102,王五")):
-        listed = write(tmp_path / f"{name}.csv", f"学号,姓名\n{lines}\n")
-        rows, _ = mark(folder(tmp_path / "in", files), tmp_path / "out", *WEEK_1, "--roster", listed)
-    assert column(rows, LOGISTIC) == expected | {"2021002": "100", "2021102": "100"}
+    assert column(rows, LINE) == {"4106": "100"} and "Give --roster and --hw, with --column" in said
 
 
 def test_a_week_keeps_the_groups_that_it_had(tmp_path):
@@ -407,70 +329,13 @@ def test_pictures_are_not_asked_for_in_vain(out):
 
 def test_the_marked_roster_can_be_given_back(out, tmp_path):
     mark(folder(tmp_path / "in", {"2021003-王五.py": RIGHT}), out, *WEEK_1, "--roster", out / "名单_marked.csv")
-    again, usual = ((out / f"名单_{name}.csv").read_text("utf-8") for name in ("marked_marked", "marked"))
-    assert again == usual and "王五,100,0,100" in again
-
-
-def term_ids(tmp_path, given):
-    """Of the last of these rosters, each a stem and its lines."""
-    ledger, store = Ledger(), Store(tmp_path / "store")
-    for stem, _, lines in (each.partition(":") for each in given):
-        listed = Roster(write(tmp_path / f"{stem}.csv", lines.replace(" ", "\n")), None)
-        classes.everybody(ledger, {}, listed, [])
-        ledger.rosters[stem] = rosters.remember(ledger, store, listed.path, listed.people, "", [LOGISTIC])
-    return " ".join(id for id, _ in ledger.rosters[stem].people)
-
-
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        (["A:姓名 张伟 李明", "B:姓名 张伟 王芳"], "张伟-B 王芳"),
-        (["A:姓名 张伟 李明", "B:姓名 张伟 李明 王芳"], "张伟 李明 王芳"),
-        (["A:姓名 张伟 李明", "B:姓名 张伟 王芳", "C:姓名 张伟 王芳 孙七"], "张伟-B 王芳 孙七"),
-        (["A:姓名 李明 赵六", "B:姓名 张伟 王芳", "A:姓名 李明 赵六 张伟"], "李明 赵六 张伟-A"),
-        (["A:ID,Name 1,Ann 2,Bob", "B:ID,Name 1,Cy 3,Di"], "1-B 3"),
-        (["A:学号,姓名 1001,张伟 1002,李明", "B:学号,姓名 1001,张伟 1003,王芳"], "1001 1003"),
-    ],
-)
-def test_an_id_that_another_class_has_is_told_apart(tmp_path, given, expected):
-    assert term_ids(tmp_path, given) == expected
-
-
-def test_another_classs_roster_does_not_replace_one_of_the_same_name(tmp_path):
-    with pytest.raises(UserError, match="another class's roster"):
-        term_ids(tmp_path, ["A:姓名 张伟 李明", "A:姓名 张伟 王芳"])
-
-
-@pytest.mark.parametrize(
-    ("work", "listed", "doubts"),
-    [
-        (["1001,Alice Smith", "1002,Bob Jones", "1002,Alice Smith"], [], [2]),
-        (["1002,Bob Jones", "1002,Carol White", "1002,Robert Jones", "1002,sigmoid"], [], [1]),
-        (["1001,张三", "1002,阿依古丽", "1002,张三"], [], [2]),
-        (["1001,王芳", "1002,王芳芳", "1001,王芳芳", "1001,王芳改"], [], [2]),
-        (["1001,张伟", "1002,张伟", "1002,张伟", "1002,zhangwei"], [], []),
-        (["1002,张三", "1002,李四"], [("1002", "李四")], [0]),
-        (["张伟,,1班.zip,张伟.py", "张伟,,week1,2班/张伟.py", "李明,,1班,李明.py", "李明,,一班,李明.py"], [], [0, 1]),
-    ],
-)
-def test_which_work_of_several_downloads_is_in_doubt(work, listed, doubts):
-    fields = [f"{each},,".split(",") for each in work]
-    hand_ins = [HandIn(id, name, download=download, files=[file]) for id, name, download, file, *_ in fields]
-    members = Register(hand_ins, [], {}, listed).by_id.values()
-    assert sorted(hand_ins.index(h) for member in members if member.doubt for h in member.hand_ins) == doubts
-
-
-def test_what_one_roster_settled_stays_settled(tmp_path):
-    out = tmp_path / "out"
-    for name, id, code in (("A", 2021001, RIGHT), ("B", 2021101, WRONG)):
-        listed = write(tmp_path / f"{name}.csv", f"学号,姓名\n{id},张伟\n")
-        mark(folder(tmp_path / name, {"张伟.py": code}), out, *WEEK_1, "--roster", listed)
-    assert column(mark(tmp_path / "A", out, *WEEK_1)[0], LOGISTIC) == {"2021001": "100", "2021101": "65"}
+    (copy,) = out.glob("名单*")
+    assert "王五,100,0,100" in copy.read_text("utf-8")
 
 
 def test_a_bare_name_beside_its_id_waits(tmp_path):
     rows, _ = mark(folder(tmp_path / "in", {"2023001-王芳.py": WRONG, "王芳.py": RIGHT}), out := tmp_path / "out")
-    assert column(rows, LOGISTIC) == {"2023001": "65", "王芳": "100"} and "2023001 王芳" in rows["王芳"]["note"]
+    assert column(rows, LOGISTIC) == {"2023001": "65", "王芳.py": "100"} and "2023001 王芳" in rows["王芳.py"]["note"]
     assert [row["file"] for row in sheet_rows(out)] == ["王芳.py"]
 
 
@@ -491,57 +356,6 @@ def test_a_deadline_for_one_week_never_replaces_anothers(out):
     apply(out, "--due", "2027-03-01")
     assert "--hw" in apply(out, "--due", "2027-03-08", status=2)[1]
     assert "2027-03-01" in words(out / "class.html")
-
-
-@pytest.mark.parametrize("damaged", ["marks/*", "term/ledger.json", "term/ledger.copy.json"])
-def test_a_damaged_file_is_made_again(out, damaged):
-    before, paths = (out / "grades.csv").read_bytes(), list((out / ".buquan").glob(damaged))
-    for number, path in enumerate(paths):
-        write(path, [path.read_bytes().replace(b"wrong", b"passed")[:-1] + b" }", b"", b"[]", b"\xff"][number % 4])
-    buquan("mark", "--out", out, "--unconfined")
-    assert (out / "grades.csv").read_bytes() == before
-    assert paths and all(json.loads(path.read_bytes())["format"] == 2 for path in paths)
-
-
-def test_what_cannot_be_made_again_is_reported_and_the_mark_stays(out, two_weeks):
-    before = column(read_grades(out / "grades.csv"), "total")
-    for path in [*out.glob(".buquan/marks/*"), *out.glob(".buquan/files/*")]:
-        write(path, path.read_bytes()[:50])
-    done = buquan("mark", "--out", out, "--unconfined")
-    rows = read_grades(out / "grades.csv")
-    assert column(rows, "total") == before and "is damaged" in rows["00123"]["note"] and "is damaged" in done.stdout
-    for download, options in (("week1", WEEK_1), ("week2", WEEK_2)):
-        rows, said = mark(two_weeks / download, out, *options, "--roster", two_weeks / "名单.csv")
-    assert column(rows, "total") == before and "damaged" not in said
-
-    for path in out.glob(".buquan/term/*"):
-        write(path, "{")
-    rows, said = apply(out, status=2)
-    assert "Both copies" in said and column(rows, "total") == before
-    shutil.rmtree(out / ".buquan/term")
-    assert column(apply(out)[0], "total") == before
-
-
-def test_a_folder_of_the_last_release_is_taken_over(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("fixtures") / "marks-0.1.zip", out := tmp_path / "out")
-    write(out / "feedback/作业.py.json", "{")
-    old, listed = (out / "grades.xlsx").read_bytes(), roster(tmp_path)
-    rows, _ = mark(folder(tmp_path / "week2", {"00123-张三.py": FIT}), out, *WEEK_2, "--roster", listed)
-    assert column(rows, LOGISTIC) == {"00123": "100", "2021002": "65", "作业.py": "65"}
-    assert ".docx" in rows["2021003"]["note"] and "in doubt" in rows["作业.py"]["note"]
-    assert column(marked_roster(out), "total") == {"00123": "200", "2021002": "65"}
-    page = (out / "feedback/2021002.html").read_text("utf-8")
-    assert page.count("<img") == 4 and "mirrored" in page and (out / "grades.edited-1.xlsx").read_bytes() == old
-
-    again = folder(tmp_path / "week1", {"00123-张三.py": WRONG, "补交/2021002-李四.py": WRONG})
-    rows, _ = mark(again, out, *WEEK_1, "--late-penalty", "20")
-    assert (rows["00123"][LOGISTIC], rows["2021002"][LOGISTIC]) == ("100", "52")
-
-
-def test_those_who_did_not_submit_are_taken_over_too(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("fixtures") / "marks-0.1.zip", out := tmp_path / "out")
-    before = read_grades(out / "grades.csv")
-    assert apply(out)[0].keys() == before.keys()
 
 
 def test_the_class_page_and_the_staff_pages(tmp_path, page):

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 
 from support import LOGISTIC, STUB, answers, buquan, mark, python, sigmoid_as, write
-from test_term import type_in
+from terms import type_in
 
 
 def test_formgrader_lists_what_mark_wrote_with_the_adjusted_marks(tmp_path):

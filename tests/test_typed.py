@@ -1,13 +1,12 @@
-"""The term's rules where they live: what people type, who is late, and who is one student."""
+"""The term's rules where they live: what people type, and who is late."""
 
 from datetime import date, datetime
 
 import pytest
 
 from autograder.language import UserError
-from autograder.marking.term import lateness, typed
-from autograder.marking.term.ledger import HandIn, Week
-from autograder.marking.term.register import Register
+from autograder.marking.grades import lateness, typed
+from autograder.marking.stored.record import Week
 
 
 @pytest.mark.parametrize("cell", [90, 90.0, "90", " ９０ ", "90分", "90 points", "90/100", "90.00", "90,0", "\u200b90"])
@@ -35,7 +34,7 @@ def test_what_is_no_score(cell):
     ],
 )
 def test_ways_to_type_a_date(cell, meant):
-    assert typed.moment(cell) == datetime.fromisoformat(meant).astimezone()
+    assert typed.moment(cell) == datetime.fromisoformat(meant)
 
 
 @pytest.mark.parametrize(
@@ -61,29 +60,7 @@ def test_what_is_no_clear_date(cell):
 )
 def test_who_is_late_for_the_fifth(flagged, day, extension, late):
     def noon(day):
-        return typed.moment(f"2027-03-{day} 12:00") if day else None
+        return typed.moment(f"2027-03-{day} 12:00Z") if day else None
 
-    hand_in = HandIn("1", late=flagged, submitted=noon(day).isoformat() if day else "")
-    assert lateness.judge(hand_in, Week("a", "A", 100, noon(5).isoformat()), noon(extension)).late is late
-
-
-@pytest.mark.parametrize(
-    ("weeks", "students"),
-    [
-        ([[("1", "张三", "")], [("1", "张三重交", "")], [("1", "zhangsan", "")]], [3]),
-        ([[("PB23004", "刘洋", "")], [("pb23004", "刘洋", "")]], [2]),
-        ([[("1", "张三", "")], [("1", "李四", "")], [("1", "wangwu", "")]], [1, 1, 1]),
-        ([[("1", "Bo Li", "Bo Li")], [("7", "Bo Li", "bo@x.edu")], [("9", "Bo Lee", "bo@x.edu")]], [3]),
-        ([[("1", "Bo Li", "Bo Li")], [("1", "Al Wu", "Al Wu")]], [1, 1]),
-        ([[("1", "Bo Li", "Bo Li")], [("1", "Al Wu", "")]], [1, 1]),
-        ([[("1", "Bo Li", "a@x.edu")], [("1", "Bo Li", "b@x.edu")]], [1, 1]),
-        ([[("1", "Bo Li", "Bo Li"), ("2", "Bo Li", "Bo Li")], [("7", "Bo Li", "Bo Li")]], [1, 1, 1]),
-    ],
-)
-def test_whose_weeks_are_joined(weeks, students):
-    hand_ins = [
-        HandIn(id, name, key=key, download=f"week{n}", found={f"week{n}": {}})
-        for n, week in enumerate(weeks)
-        for id, name, key in week
-    ]
-    assert [len(person.hand_ins) for person in Register(hand_ins, [], {}).by_id.values()] == students
+    timing = lateness.Timing(noon(day), flagged)
+    assert lateness.judge(timing, Week("a", "A", 100, noon(5).isoformat()), noon(extension)).late is late

@@ -9,7 +9,7 @@ from collections import defaultdict
 import openpyxl
 import pytest
 from support import buquan, mark, python, read_grades, write, zipped
-from test_term import sheet_rows, type_in, words
+from terms import sheet_rows, type_in, words
 
 BLANK = "### BEGIN SOLUTION\nThe model answer.\n### END SOLUTION"
 QUESTION = f'\n\n# %%\nwhy = r"""\n{BLANK}\n"""\n'

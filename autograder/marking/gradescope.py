@@ -13,7 +13,7 @@ from autograder.declaring import references
 from autograder.declaring.course import Course
 from autograder.judging.report import Report
 from autograder.language import UserError, printable, tr
-from autograder.marking.items import from_disk
+from autograder.marking.download import list_files
 from autograder.marking.marker import mark_student
 from autograder.marking.submission import gather
 from autograder.reporting.terminal import task_lines
@@ -49,6 +49,7 @@ def command(course: Course, path: Path, hw: list[str] | None) -> int:
     from autograder.authoring.private import private_references
     from autograder.authoring.seed import course_seed
     from autograder.authoring.solution import solutions
+    from autograder.marking.session import prove_solution
 
     chosen = solutions(course, hw)
     homeworks, seed = [solution.homework for solution in chosen], course_seed(course.solution)
@@ -57,6 +58,7 @@ def command(course: Course, path: Path, hw: list[str] | None) -> int:
     with tempfile.TemporaryDirectory() as folder, open_launcher(course.root) as launcher, Runner(launcher) as runner:
         for solution in chosen:
             recorded = private_references(solution, runner, Path(folder), seed)
+            prove_solution(solution, runner, lambda _: recorded)  # noqa: B023 - called at once
             files[f"private/{solution.homework.name}.json"] = references.dumps(recorded).encode()
     scripts = {"setup.sh": _SETUP.encode(), "run_autograder": _RUN.format(language=language.current).encode()}
     handout.write_zip(path, files | scripts)
@@ -107,10 +109,16 @@ def _restricted(course: Course) -> Launcher:
 
 
 def _grade(base: Path) -> None:
-    course = Course(kit.ROOT)
+    course, contents = Course(kit.ROOT), []
+
+    def keep(content: bytes) -> str:
+        contents.append(content)
+        return str(len(contents) - 1)
+
+    files = list_files(base / "submission", keep)
     with _restricted(course) as launcher:
         report = mark_student(
-            gather(course, [from_disk(base / "submission")]),
+            gather(course, files, lambda name: contents[int(name)]),
             course.select(None),
             launcher,
             lambda homework: references.loads((kit.ROOT / "private" / f"{homework.name}.json").read_text("utf-8")),

@@ -1,218 +1,242 @@
-"""`buquan mark`: add a download to the term's gradebook, and write everything that follows from it."""
+"""`buquan mark`: add a download or a roster to the term's record, and write everything that follows from it."""
 
-import contextlib
-import io
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from autograder import kit
+from autograder import kit, language
 from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
 from autograder.language import UserError, printable, tr
-from autograder.marking.gradebook import Gradebook
-from autograder.marking.lists.roster import Roster
-from autograder.marking.rows import grade_files
+from autograder.marking.grades import changes, lateness
+from autograder.marking.grades.workbook import Workbook
+from autograder.marking.intake import take_in
+from autograder.marking.outputs import summary, waiting
+from autograder.marking.outputs.folder import Folder
+from autograder.marking.outputs.nbgrader import Gradebook
+from autograder.marking.outputs.pages import write_pages
+from autograder.marking.outputs.rosters import write_copies
+from autograder.marking.outputs.tables import write_tables
+from autograder.marking.rosters import columns
+from autograder.marking.rosters.copy import RosterFile
+from autograder.marking.rosters.lines import read_roster
 from autograder.marking.session import Session
-from autograder.marking.term import classes, downloads, lateness, owners, rosters, takeover, waiting
-from autograder.marking.term.downloads import Intake
-from autograder.marking.term.ledger import HandIn, Ledger, RosterUse
-from autograder.marking.term.outputs import Outputs
-from autograder.marking.term.publishing import publish
-from autograder.marking.term.register import Member
-from autograder.marking.term.results import Results
-from autograder.marking.term.standing import Standing, Term
-from autograder.marking.term.store import Store, locked
-from autograder.marking.term.workbook import Workbook
+from autograder.marking.stored import format_1, format_2
+from autograder.marking.stored.record import CANVAS, MOODLE, Download, Record, Roster
+from autograder.marking.stored.results import Results
+from autograder.marking.stored.store import Store, locked
+from autograder.marking.term import Term
+from autograder.reading.files import read_bytes
 
 
-def command(
-    course: Course,
-    submissions: Path | None,
-    out: Path,
-    hw: list[str] | None,
-    roster: Path | None,
-    column: str | None,
-    id_pattern: str | None,
-    due: str | None,
-    late_penalty: float | None,
-    nbgrader: Path | None,
-    pictures: bool,
-    unconfined: bool,
-) -> int:
-    _check_options(submissions, out, roster, column, id_pattern)
-    if pictures and not (submissions or hw):
-        raise UserError("--pictures 要和提交或 --hw 一起给出。", "--pictures goes with the submissions, or with --hw.")
-    deadline = lateness.deadline(due)
-    wanted = course.select(hw) if submissions or hw else []
-    class_list = Roster(roster, column) if roster else None
-    gradebook = Gradebook(nbgrader) if nbgrader else None
-    for destination in (class_list, gradebook):
-        if destination and hw:
-            destination.check(wanted)
-    skip = frozenset(path.resolve() for path in (out, roster) if path)
-
-    with locked(out):
-        run = _Run(course, out)
-        remembered = rosters.reopen(run.ledger, run.store) if submissions else {}
-        remembered.pop(roster.stem if roster else "", None)
-        listed = classes.everybody(run.ledger, remembered, class_list, wanted)
-        download = Intake(course, submissions, skip, listed, id_pattern) if submissions else None
-        others = classes.strangers(run.ledger, class_list.people) if class_list else set()
-        if download and others and download.holds_any(others):
-            download.roster = classes.everybody(run.ledger, remembered, class_list, wanted, mixed=True)
-        is_as_before = bool(remembered) and not (roster or id_pattern)
-        fresh = run.mark(download, wanted, pictures, unconfined, keep_owners=is_as_before)
-        topic = wanted if hw else run.homeworks_in(fresh or run.ledger.hand_ins) or wanted
-        names = [homework.name for homework in topic]
-        lateness.set_rule([run.ledger.weeks[name] for name in names], deadline, late_penalty, named=bool(hw))
-        if gradebook:
-            gradebook.check(topic)
-            with_earlier = [h for name, h in course.homeworks.items() if h in topic or name in run.ledger.exported]
-            gradebook.read_written(run.ledger, with_earlier)
-        given = None
-        if roster and class_list:
-            given = rosters.remember(run.ledger, run.store, roster, class_list.people, column or "", names)
-        for homework in topic:
-            rosters.extend(run.ledger, remembered, given, homework, fresh)
-        try:
-            run.ledger.save(run.store)
-            term = run.fill_rosters(given)
-            run.write(term)
-            if gradebook:
-                gradebook.write(term, run.store, with_earlier)
-            elif run.ledger.exported:
-                zh, en = "没有给 --nbgrader，它的成绩册没有更新。", "Without --nbgrader, its gradebook is not updated."
-                print(tr(zh, en))
-        finally:
-            run.ledger.save(run.store)
-        return run.conclude(term, topic, given)
+@dataclass
+class Options:
+    submissions: Path | None
+    out: Path
+    hw: list[str] | None
+    roster: Path | None
+    column: str | None
+    id_pattern: str | None
+    due: str | None
+    late_penalty: float | None
+    nbgrader: Path | None
+    pictures: bool
+    unconfined: bool
 
 
-def _check_options(
-    submissions: Path | None, out: Path, roster: Path | None, column: str | None, pattern: str | None
-) -> None:
-    if submissions and (
-        submissions.resolve() == out.resolve()
-        or any(submissions.resolve().is_relative_to(out.resolve() / own) for own in ("feedback", "staff", kit.PRIVATE))
-    ):
+def command(course: Course, **given: Any) -> int:
+    options = Options(**given)
+    _check(options)
+    with locked(options.out):
+        run = _Run(course, options)
+        with Session(course, run.state, options.unconfined) as session:
+            term = run.mark(session)
+        return run.write(term)
+
+
+def _check(options: Options) -> None:
+    out, submissions = options.out.resolve(), options.submissions and options.submissions.resolve()
+    ours = [out / own for own in ("feedback", "staff", kit.PRIVATE)]
+    if submissions and (submissions == out or any(map(submissions.is_relative_to, ours))):
         raise UserError("--out 应该是另一个文件夹。", "--out must be another folder than the submissions'.")
-    if column and not roster:
+    if options.column and not options.roster:
         raise UserError("--column 要和 --roster 一起用。", "--column goes with --roster.")
-    if pattern and not submissions:
+    if options.id_pattern and not submissions:
         raise UserError("--id-pattern 要和提交一起给出。", "--id-pattern goes with the submissions.")
+    if options.pictures and not (submissions or options.hw):
+        raise UserError("--pictures 要和提交或 --hw 一起给出。", "--pictures goes with the submissions, or with --hw.")
+    lateness.read_deadline(options.due)
 
 
 class _Run:
-    """One run's steps, in the order in which they are taken."""
+    """One run's steps. The record is saved only once marking is done, so a run that is refused changes nothing."""
 
-    def __init__(self, course: Course, out: Path) -> None:
-        self._course, self._out = course, out
-        self.store = Store(out / kit.PRIVATE)
-        self._results = Results(course, self.store)
-        self.ledger = Ledger.load(self.store) or takeover.take_over(course, out, self.store, self._results)
-        self._sheet = Workbook(out, self.ledger)
-        self._outputs = Outputs(out, self.ledger.written)
-        self._failures: list[str] = []  # what could not be written
+    def __init__(self, course: Course, options: Options) -> None:
+        self._course, self._options, self.state = course, options, options.out / kit.PRIVATE
+        self._store = Store(self.state.absolute())  # nbgrader's gradebook is opened from its own folder
+        self._results = Results(course, self._store)
+        self._record = self._open_record()
+        self._sheet = Workbook(options.out, self._record.typed)
+        self._named = [homework.name for homework in course.select(options.hw)] if options.hw else []
+        self._gradebook = Gradebook(options.nbgrader.resolve()) if options.nbgrader else None
+        self._download: Download | None = None
+        self._roster: Roster | None = None
 
-    def mark(
-        self, download: Intake | None, wanted: list[Homework], pictures: bool, unconfined: bool, keep_owners: bool
-    ) -> list[HandIn]:
-        """Bring the results up to date, and return the download's hand-ins."""
-        ledger = self.ledger
-        if download:
-            download.find({})
-        elif not ledger.hand_ins:
+    def _open_record(self) -> Record:
+        out, record = self._options.out, Record.load(self._store)
+        self._before = changes.last_state(self._store) if record else changes.from_grades(format_1.old_rows(out))
+        record = record or format_2.take_over(self._course, out, self._store)
+        record = record or format_1.take_over(self._course, out, self._store)
+        if record.language and not language.is_stated:
+            language.choose(record.language)
+        record.language = language.current
+        return record
+
+    def mark(self, session: Session) -> Term:
+        """Add what was given, and bring the results up to date."""
+        options, record = self._options, self._record
+        if not (options.submissions or options.roster or record.downloads or record.rosters):
             raise UserError(
-                f"{self._out} 里还没有分数。请给出提交所在的文件夹或 .zip。",
-                f"Nothing has been marked in {self._out} yet. Give the folder or .zip of submissions.",
+                f"{options.out} 里还没有分数。请给出提交所在的文件夹或 .zip。",
+                f"Nothing has been marked in {options.out} yet. Give the folder or .zip of submissions.",
             )
-        ledger.open_weeks(self._course, wanted)
-        if not (needed := [homework.name for homework in (*wanted, *self._results.lacking(ledger.hand_ins))]):
-            return []
-        with Session(self._course, needed, self.store.folder, unconfined) as session:
-            fresh = self._read(download, wanted) if download else []
-            if keep_owners:
-                fresh = downloads.keep_owners(ledger.hand_ins, fresh, ledger.listed)
-            ledger.hand_ins = downloads.merge(ledger.hand_ins, fresh)
-            worked = self._results.update(session, ledger.hand_ins, wanted, pictures)
-        if fresh:
-            ledger.hand_ins = takeover.without_reread(downloads.note_gone(ledger.hand_ins, fresh), fresh)
-            count, new = len({h.id for h in fresh}), len({h.id for h in fresh if h.digest in worked})
-            zh = f"{count} 位同学：新打分 {new}，沿用 {count - new}。"
-            print(tr(zh, f"{count} students: {new} marked, {count - new} unchanged."))
+        self._read_nbgrader(self._named)
+        self._settle_typed_rows()
+        self._add_roster()
+        self._add_download(session)
+        record.open_weeks(self._course, self._download.homeworks if self._download else self._named)
+        if options.submissions and not self._named:
+            self._narrow(self._mark_what_is_due(session))
+        for name in self._topic() if options.pictures else ():
+            record.weeks[name].pictures = True
+        term = self._mark_what_is_due(session)
+        weeks = [record.weeks[name] for name in self._topic()]
+        lateness.set_rule(weeks, options.due, options.late_penalty, named=bool(self._named))
+        if self._download and not self._named:
+            self._read_nbgrader(self._topic())
         if not self._sheet.is_current():  # marking takes long enough for a person to save it
-            self._sheet = Workbook(self._out, ledger)
-        return fresh
-
-    def _read(self, download: Intake, wanted: list[Homework]) -> list[HandIn]:
-        """Read it a second time if a person has settled whose some of its files are."""
-        asked = [homework.name for homework in wanted]
-        fresh = download.keep(self.store, asked)
-        if settled := owners.in_download(self._course, self._sheet.lines, self.ledger, fresh):
-            with contextlib.redirect_stdout(io.StringIO()):
-                download.find(settled)
-            fresh = downloads.as_first_read(download.keep(self.store, asked), fresh, settled)
-        return fresh
-
-    def homeworks_in(self, hand_ins: list[HandIn]) -> list[Homework]:
-        found = {name for hand_in in hand_ins for name in hand_in.found}
-        return [homework for name, homework in self._course.homeworks.items() if name in found]
-
-    def fill_rosters(self, given: RosterUse | None) -> Term:
-        """The term's marks. Filling a roster can reveal students who did not submit, whom an adjustment may name."""
-        term = self._term()
-        known = [(use.absent, use.people) for use in self.ledger.rosters.values()]
-        self._failures += rosters.fill_all(term, self.store, self._outputs, given)
-        if known != [(use.absent, use.people) for use in self.ledger.rosters.values()]:
-            term = self._term()
-            self._failures += rosters.fill_all(term, self.store, self._outputs, None)
-        rosters.add_notes(term)
+            self._sheet = Workbook(options.out, record.typed)
+            term = self._mark_what_is_due(session)
+        term.grade(self._results)
+        term.problems += [*summary.warnings(term), *summary.out_of_date(term, session)]
         return term
 
-    def _term(self) -> Term:
-        return Term(self._course, self.ledger, self._results, self._sheet.lines)
+    def _topic(self) -> list[str]:
+        """The homeworks that this run is about."""
+        return self._named or (self._download.homeworks if self._download else list(self._record.weeks))
 
-    def write(self, term: Term) -> None:
-        problems = [*self._sheet.back_up(self.store, self._outputs), *self._sheet.remarks]
-        problems += [line.problem for line in term.lines if line.problem]
-        problems += waiting.add_rows(term, self._sheet)
-        rows = [standing.row() for standing in term.standings]
-        for name, content in grade_files(rows, list(self.ledger.weeks)).items():
-            self._outputs.write(self._out / name, content)
-        damage = [note for hand_in in self.ledger.hand_ins for note in self._results.damage(hand_in)]
-        publish(term, self.store, self._outputs, problems)
-        for problem in dict.fromkeys([*problems, *damage]):
-            print(printable(problem))
+    def _exported(self, topic: list[str]) -> list[Homework]:
+        names = {*topic, *self._record.exported}
+        return [homework for name, homework in self._course.homeworks.items() if name in names]
 
-    def conclude(self, term: Term, topic: list[Homework], given: RosterUse | None) -> int:
-        for week in (self.ledger.weeks[homework.name] for homework in topic):
-            if rule := lateness.rule(week):
-                print(tr(f"{week.name}：{rule}", f"{week.name}: {rule}"))
-            if given and (lacking := [s.person for s in term.standings if _lacks(s, week.name, given)]):
-                names = ", ".join(map(_called, lacking))
-                zh = f"{week.name} 还有 {len(lacking)} 位同学没有可以打分的文件：{names}"
-                print(printable(tr(zh, f"Also with no file for {week.name} ({len(lacking)}): {names}")))
-        if noted := sum(bool(standing.notes) for standing in term.standings):
-            print(tr(f"{noted} 行有备注，请看一眼。", f"Rows with a note to look at: {noted}."))
-        print(printable("\n".join(str(self._out / name) for name in ("grades.csv", "class.html", "feedback"))))
-        for path in self._outputs.locked:
-            zh = f"没能写入 {path}。如果它在 Excel 里开着，请关闭后再运行一次。"
-            self._failures.append(
-                tr(zh, f"{path} could not be written. If it is open in Excel, close it and run this again.")
-            )
-        for failure in dict.fromkeys(self._failures):
-            print(printable(failure), file=sys.stderr)
-        unchecked = any(mark.result.score is None for standing in term.standings for mark in standing.marks.values())
-        return 2 if unchecked or self._failures else 0
+    def _read_nbgrader(self, topic: list[str]) -> None:
+        if self._gradebook:
+            self._gradebook.check(self._exported(topic))
+            self._gradebook.read(self._record, self._exported(topic))
+
+    def _settle_typed_rows(self) -> None:
+        """A row means what it meant when it was typed, which was before this run's download, roster or marking."""
+        options = self._options
+        is_typed_in = self._record.hand_grades or any(row.asks for row in self._sheet.rows)
+        if is_typed_in and (options.submissions or options.roster or options.hw):
+            Term(self._course, self._record, self._store, self._sheet.rows).grade(self._results)
+
+    def _add_roster(self) -> None:
+        """One that has no place for this run's marks is refused before any marking."""
+        options = self._options
+        if not options.roster:
+            return
+        file = RosterFile(options.roster.name, content := read_bytes(options.roster))
+        if options.column:
+            columns.named(file.sheet, options.column)
+        homeworks = self._named or self._implied_homeworks(file.sheet.platform)
+        stated = dict.fromkeys(homeworks, options.column or "")
+        wanted = self._course.select(homeworks) if homeworks else []
+        placed = [
+            h for column in columns.choose(file.sheet, wanted, stated, file.free_column) for h in column.homeworks
+        ]
+        is_known = any(set(homeworks) <= set(roster.homeworks) and roster.column for roster in self._record.rosters)
+        if file.sheet.platform == CANVAS and len(placed) < len(wanted) and not is_known:
+            raise columns.needs_a_column(file.sheet, next(h.name for h in wanted if h not in placed))
+        self._roster = roster = read_roster(file.sheet, self._store.put(content))
+        roster.homeworks, roster.column = homeworks, options.column or ""
+        self._record.rosters.append(roster)
+
+    def _implied_homeworks(self, platform: str) -> list[str]:
+        """For a roster without --hw. A download's are known once it is marked."""
+        options, known = self._options, list(self._record.weeks or self._course.homeworks)
+        if options.submissions or not (platform == MOODLE or options.column):
+            return []
+        if len(self._course.homeworks) > 1 and (platform == MOODLE or not self._record.weeks):
+            raise UserError("请用 --hw 指明它是哪份作业的。", "Say with --hw which homework this roster is for.")
+        return known
+
+    def _add_download(self, session: Session) -> None:
+        options = self._options
+        if not options.submissions:
+            return
+        homeworks = [homework.name for homework in self._course.select(options.hw)]
+        session.ask_consent()
+        skip = frozenset(path.resolve() for path in (options.out, options.roster) if path)
+        download = take_in(
+            options.submissions, homeworks, self._store, skip, options.id_pattern or "", options.nbgrader
+        )
+        self._download = self._record.add_download(download)
+        if self._roster:
+            self._roster.download, self._roster.homeworks = download.id, self._download.homeworks
+
+    def _mark_what_is_due(self, session: Session) -> Term:
+        term = Term(self._course, self._record, self._store, self._sheet.rows)
+        pictures = [name for name, week in self._record.weeks.items() if week.pictures or self._options.pictures]
+        afresh = self._named or (self._topic() if self._options.pictures else [])
+        self._results.update(session, term.entries, afresh, pictures)
+        return term
+
+    def _narrow(self, term: Term) -> None:
+        """Without --hw, a download and its roster are for the homeworks that it proved to hold."""
+        assert self._download
+        results = [self._results.of(entry) for entry in term.entries if entry.download is self._download]
+        answered = {name for marked in results for name, one in marked.items() if one.result}
+        self._download.homeworks = [
+            name for name in self._download.homeworks if name in answered
+        ] or self._download.homeworks
+        if self._roster:
+            self._roster.homeworks = self._download.homeworks
+
+    def write(self, term: Term) -> int:
+        record, store, out = self._record, self._store, self._options.out
+        if self._download:
+            summary.print_download(term, self._download, self._results.marked_now)
+        folder = Folder(out, record.written)
+        term.problems += [*self._results.damage(), *self._sheet.back_up(store, folder), *self._sheet.remarks]
+        waiting.add_rows(term, self._sheet)
+        format_2.retire(store)
+        failures = write_copies(term, folder, self._roster)
+        now = changes.state_of(term)
+        moved = changes.since(self._before, now, term)
+        write_tables(term.rows.values(), list(record.weeks), folder)
+        write_pages(term, folder, moved)
+        if self._gradebook:
+            self._gradebook.write(term, self._exported(self._topic()))
+        elif record.exported:
+            print(tr("没有给 --nbgrader，它的成绩册没有更新。", "Without --nbgrader, its gradebook is not updated."))
+        summary.print_term(term, self._topic() if self._download or self._roster or self._named else [], moved)
+        record.save(store)
+        changes.save_state(store, now)
+        store.back_up()
+        folder.close()
+        return _conclude(term, folder, failures)
 
 
-def _called(person: Member) -> str:
-    """Without a Moodle id, which may be another week's."""
-    return " ".join(dict.fromkeys([person.key or person.id, person.name])).strip()
-
-
-def _lacks(standing: Standing, homework: str, roster: RosterUse) -> bool:
-    """A roster lists as absent only those who handed in none of its last column's weeks. This finds the rest."""
-    weeks = set(list(roster.columns.values())[-1])
-    is_present = any(weeks.intersection(hand_in.found or hand_in.asked) for hand_in in standing.person.hand_ins)
-    return is_present and not standing.person.doubt and homework not in standing.marks
+def _conclude(term: Term, folder: Folder, failures: list[str]) -> int:
+    print(printable("\n".join(str(folder.path / name) for name in ("grades.csv", "class.html", "feedback"))))
+    for path in folder.locked:
+        zh = f"没能写入 {path}。如果它在 Excel 里开着，请关闭后再运行一次。"
+        failures.append(tr(zh, f"{path} could not be written. If it is open in Excel, close it and run this again."))
+    for failure in dict.fromkeys(failures):
+        print(printable(failure), file=sys.stderr)
+    unchecked = any(
+        mark.score is None and mark.result.score is None for row in term.rows.values() for mark in row.marks.values()
+    )
+    return 2 if unchecked or failures else 0

@@ -1,9 +1,8 @@
 """One student's files, gathered within limits and sorted by homework."""
 
 import functools
-import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -11,22 +10,16 @@ from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
 from autograder.judging.recognise import attempted, load, recognise, untouched
 from autograder.language import UserError, tr
-from autograder.marking.items import MAX_UNPACKED_BYTES, Item
-from autograder.marking.whose.platforms import TIMESTAMP
-from autograder.reading.files import MB, refuse_large
+from autograder.marking.download import File
+from autograder.reading.files import MB
 from autograder.reading.program import Program
-from autograder.reading.source import may_be_code
 
 MAX_ENTRIES = 2000
+MAX_CODE_BYTES = 100 * MB
 MAX_CODE_FILES = 50
 MAX_FOLDER_DEPTH = 12
-MAX_ZIP_DEPTH = 3
 MAX_VERSIONS = 4
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
-
-
-class _Refused(UserError):
-    """The whole submission is past a limit."""
 
 
 @dataclass
@@ -35,18 +28,16 @@ class Submission:
     code: list[tuple[PurePosixPath, bytes]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # worth saying only if a homework is missing or gets nothing
-    borrowed: list[str] = field(default_factory=list)  # the files and folders that are named after another student
     unwanted: dict[str, str] = field(default_factory=dict)  # by path: the homework of an answer that was not asked for
-    _series: dict[str, str] = field(default_factory=dict)
-    _entries: int = 0
-    _bytes: int = 0
-
-    def digest(self) -> str:
-        parts = [(str(path), hashlib.sha256(content).hexdigest()) for path, content in self.code]
-        return hashlib.sha256(ascii([parts, self.notes, self.passed_over]).encode()).hexdigest()
+    _sorted: dict[Homework, list[Program]] | None = None
 
     def versions(self, wanted: Sequence[Homework]) -> dict[Homework, list[Program]]:
-        """For each wanted homework, the files that could be the student's answer to it."""
+        """For each wanted homework, the files that could be the student's answer to it. They are sorted only once."""
+        if self._sorted is None:
+            self._sorted = self._sort(wanted)
+        return self._sorted
+
+    def _sort(self, wanted: Sequence[Homework]) -> dict[Homework, list[Program]]:
         found: dict[Homework, list[Program]] = defaultdict(list)
         beside_skeletons = any("assignment" in path.parts for path, _ in self.code)
         for path, content in self.code:
@@ -65,82 +56,58 @@ class Submission:
         for homework in found.keys() - set(wanted):
             tried = [p for p in found[homework] if not all(untouched(homework, p, name) for name in homework.graded)]
             self.unwanted |= {program.source.name: homework.name for program in tried}
-        return {homework: self._counted(homework, self._own(found[homework])) for homework in wanted if found[homework]}
-
-    def _own(self, programs: list[Program]) -> list[Program]:
-        """Files under another student's name count only if there are no others."""
-        theirs = [p for p in programs if any(map(PurePosixPath(p.source.name).is_relative_to, self.borrowed))]
-        if len(theirs) in (0, len(programs)):
-            return programs
-        names = ", ".join(program.source.name for program in theirs[:5])
-        self.notes.append(tr(f"没有采用（以别人命名）：{names}。", f"Not used, as named after someone else: {names}."))
-        return [program for program in programs if program not in theirs]
+        return {homework: self._counted(homework, found[homework]) for homework in wanted if found[homework]}
 
     def _modules(self, folder: PurePosixPath, name: str) -> dict[str, bytes]:
         own = (entry for entry in self.code if entry[0] == folder / f"{name}.py" or folder / name in entry[0].parents)
         return {str(path.relative_to(folder)): code for path, code in own if path.suffix == ".py"}
 
     def _counted(self, homework: Homework, programs: list[Program]) -> list[Program]:
-        uploads = {program: PurePosixPath(program.source.name).parts[0] for program in programs}
-        latest = {self._series.get(upload, upload): upload for upload in uploads.values()}
-        counted = attempted(homework, [program for program in programs if uploads[program] in latest.values()])
-        left = [p.source.name for p in programs if p not in counted]
-        if any(not self.course.by_name(name) or PurePosixPath(name).parts[0] in self._series for name in left):
+        counted = attempted(homework, programs)
+        left = [program.source.name for program in programs if program not in counted]
+        if not all(map(self.course.by_name, left)):
             names = ", ".join(left[:5])
-            self.notes.append(
-                tr(
-                    f"没有采用（重复、空白或较早的上传）：{names}。",
-                    f"Not used, as a copy, a blank or an earlier upload: {names}.",
-                )
-            )
+            self.notes.append(tr(f"没有采用（重复或空白）：{names}。", f"Not used, as a copy or a blank: {names}."))
         return counted
 
-    def _add(self, items: list[Item], folder: PurePosixPath, zips: int) -> None:
-        self._entries += len(items)
-        self._bytes += sum(item.size for item in items if not (item.is_zip and item.on_disk))
-        for amount, most, zh, en in [
-            (self._entries, MAX_ENTRIES, "个文件", "files"),
-            (self._bytes / MB, MAX_UNPACKED_BYTES // MB, "MB", "MB unpacked"),
-            (len(folder.parts), MAX_FOLDER_DEPTH, "层文件夹", "levels of folders"),
-            (zips, MAX_ZIP_DEPTH, "层压缩包", "levels of archives"),
-            (len(self.code) + sum(may_be_code(i.name) for i in items), MAX_CODE_FILES, "个代码文件", "code files"),
-        ]:
-            if amount > most:
-                raise _Refused(
-                    f"提交超过了 {most} {zh}的上限，没有打分。", f"Not marked: it is past the limit of {most} {en}."
-                )
-        for item in items:
-            try:
-                self._add_one(item, folder / item.name, zips)
-            except _Refused:
-                raise
-            except UserError as problem:
-                self.notes.append(str(problem))
 
-    def _add_one(self, item: Item, path: PurePosixPath, zips: int) -> None:
-        if item.borrowed:
-            self.borrowed.append(str(path))
-        if item.inside or item.is_zip:
-            self._add([member for member in item.members if member.name != TIMESTAMP], path, zips + item.is_zip)
-        elif not item.open:
-            raise UserError(
-                f"{path} 是链接或特殊文件，没有读取。", f"{path} is a link or a special file, and was not read."
-            )
-        elif may_be_code(item.name):
-            refuse_large(str(path), item.size)
-            self.code.append((path, item.read()))
+def gather(course: Course, files: Sequence[File], read: Callable[[str], bytes]) -> Submission:
+    """`read` gives back a file's content. A submission past a limit has no code, and a note that says so."""
+    if refusal := _past_a_limit(files):
+        return Submission(course, notes=[refusal])
+    submission = Submission(course)
+    for file in files:
+        path = PurePosixPath(file.path)
+        if file.content:
+            submission.code.append((path, read(file.content)))
+        elif file.problem:
+            submission.notes.append(file.problem)
         elif path.suffix.lower() in _OTHER_ARCHIVES:
-            raise UserError(
-                f"无法打开 {path}：只支持 .zip，请手动解压。", f"{path} cannot be opened: only .zip is read. Unpack it."
+            zh, en = (
+                f"无法打开 {path}：只支持 .zip，请手动解压。",
+                f"{path} cannot be opened: only .zip is read. Unpack it.",
             )
-        elif "data" not in path.parts and path.suffix not in (".md", ".toml", ".png"):
-            self.passed_over.append(tr(f"{path} 不是 .py 或 .ipynb 文件。", f"{path} is not a .py or .ipynb file."))
-
-
-def gather(course: Course, items: list[Item]) -> Submission:
-    submission = Submission(course, _series={item.name: item.series for item in items if item.series})
-    try:
-        submission._add(items, PurePosixPath(), zips=0)
-    except _Refused as refusal:
-        return Submission(course, notes=[str(refusal)])
+            submission.notes.append(tr(zh, en))
+        elif not is_scenery(file):
+            submission.passed_over.append(
+                tr(f"{path} 不是 .py 或 .ipynb 文件。", f"{path} is not a .py or .ipynb file.")
+            )
     return submission
+
+
+def is_scenery(file: File) -> bool:
+    """What lies beside any answer and is nobody's attempt at one: data, a readme, a picture, an empty folder."""
+    return file.path.endswith((".md", ".toml", ".png", "/")) or "/data/" in f"/{file.path}"
+
+
+def _past_a_limit(files: Sequence[File]) -> str:
+    code = [file for file in files if file.content]
+    for amount, most, zh, en in [
+        (len(files), MAX_ENTRIES, "个文件", "files"),
+        (sum(file.size for file in code) / MB, MAX_CODE_BYTES // MB, "MB", "MB unpacked"),
+        (max((file.path.count("/") for file in files), default=0), MAX_FOLDER_DEPTH, "层文件夹", "levels of folders"),
+        (len(code), MAX_CODE_FILES, "个代码文件", "code files"),
+    ]:
+        if amount > most:
+            return tr(f"提交超过了 {most} {zh}的上限，没有打分。", f"Not marked: it is past the limit of {most} {en}.")
+    return ""

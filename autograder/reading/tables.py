@@ -17,6 +17,7 @@ MAX_CELLS = 3_000_000
 MAX_UNPACKED_BYTES = 200 * MB
 
 Cell = str | float
+_NO_CELLS: list[Cell] = []  # one list for all empty rows, of which a stray cell at a sheet's foot makes a million
 
 
 @dataclass
@@ -31,9 +32,9 @@ class Table:
     newline: str = "\r\n"
 
 
-def read_table(path: Path) -> Table:
-    """The first sheet that holds anything."""
-    content = read_bytes(path)
+def read_table(path: Path, content: bytes | None = None) -> Table:
+    """The first sheet that holds anything. With `content`, the path is only the file's name."""
+    content = read_bytes(path) if content is None else content
     kind = binary_kind(content)
     try:
         if content.startswith(OLD_OFFICE):
@@ -59,7 +60,7 @@ def read_table(path: Path) -> Table:
             f"无法把 {path.name} 读成表格，它可能已损坏或被加密（{error}）。",
             f"{path.name} cannot be read as a table; it may be damaged or encrypted ({error}).",
         ) from None
-    if not any(map(filled, table.rows)):
+    if not any(map(filled, filter(None, table.rows))):
         raise UserError(f"{path.name} 是空的。", f"{path.name} is empty.")
     return table
 
@@ -72,7 +73,7 @@ def filled(row: Sequence[Cell]) -> list[int]:
 def _first_filled(format: str, sheets: Iterable[Iterable[Sequence[object]]], path: Path) -> Table:
     for number, sheet in enumerate(sheets):
         rows = _cells(sheet, path)
-        if any(map(filled, rows)):
+        if any(map(filled, filter(None, rows))):
             return Table(rows, format, number)
     return Table()
 
@@ -87,8 +88,14 @@ def _cells(rows: Iterable[Sequence[object]], path: Path) -> list[list[Cell]]:
                 f"{path.name} 太大，上限是 {MAX_CELLS} 个单元格。",
                 f"{path.name} is too large: the limit is {MAX_CELLS} cells.",
             )
-        table.append([float(c) if isinstance(c, int | float) else "" if c is None else str(c) for c in row])
+        table.append(list(map(_cell, row)) if row else _NO_CELLS)
     return table
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float):
+        return float(value)
+    return "" if value is None else str(value)
 
 
 def _xls_sheets(content: bytes) -> Iterator[Iterator[list[object]]]:

@@ -1,1 +1,4 @@
-"""Whose work each file of a download is. Start at students.py."""
+"""Who is in the course, and whose each file is. Nothing here reads or keeps anything.
+
+To learn why a file is somebody's, read owners.py.
+"""

@@ -1,171 +1,248 @@
-"""From what an instructor downloaded, to the students in it. Nobody is dropped, and no two are merged."""
+"""The one table of students, from every roster that the term was given."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from pathlib import Path
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
 
-from autograder.declaring.course import Course
-from autograder.language import UserError, printable, tr
-from autograder.marking.items import Item, from_disk
-from autograder.marking.whose import platforms
-from autograder.marking.whose.claims import Claim, claims_of
-from autograder.marking.whose.classlist import ClassList
-from autograder.marking.whose.download import entries_of
-from autograder.marking.whose.layout import Layout
-from autograder.marking.whose.names import Splitter
-from autograder.marking.whose.platforms import MOODLE, NBGRADER, PARTICIPANT
+from autograder.marking.stored.record import CANVAS, MOODLE, Line, Roster
+from autograder.marking.whose import versions
+from autograder.marking.whose.words import (
+    Vocabulary,
+    class_key,
+    classes_in,
+    group_key,
+    id_key,
+    key,
+    same_name,
+    spellings,
+)
+
+# Where a student's id comes from, the best first. Of two who would have the same id, the better source keeps it.
+KEPT, ROSTER, ACCOUNT, PARTICIPANT, NAME = range(5)
+EVERY_HOMEWORK = ""
 
 
-@dataclass
+@dataclass(eq=False)
 class Student:
-    id: str
+    id: str = ""  # in the grades; no other student's
     name: str = ""
-    label: str = ""  # all that their files were called
-    items: list[Item] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # the path of each item in the download, with / between its parts
-    doubt: bool = False  # the owner is not known for sure: marked, but in no roster, gradebook or other student's page
-    late: bool = False  # the source says so: Canvas's flag, or a folder such as 补交
-    submitted: datetime | None = None  # when, if the source states it; with no zone, it is this machine's local time
-    key: str = ""  # what joins this student's weeks, where the id does not: for Moodle, the e-mail or the full name
+    email: str = ""
+    ids: list[str] = field(default_factory=list)  # those by which a file may name them
+    names: list[str] = field(default_factory=list)  # likewise
+    former: list[str] = field(default_factory=list)  # other ids and names, by which a person may have meant them
+    classes: set[str] = field(default_factory=set)
+    rosters: set[str] = field(default_factory=set)  # classmates share one
+    weeks_with_accounts: set[str] = field(default_factory=set)
+    is_listed: bool = False  # on a real roster
+    is_kept: bool = False  # an earlier release had a row for them
+    has_left: bool = False  # only on an earlier version of it
+    choices: list[tuple[int, int, str]] = field(default_factory=list, repr=False)  # for `id`: source, order, text
+
+    def __str__(self) -> str:
+        return self.id if key(self.name) in key(self.id) else f"{self.id} {self.name}"
+
+    def may_be_called(self, name: str) -> bool:
+        return not name or not self.names or any(same_name(name, own) for own in (*self.names, *self.former))
 
 
-def find_students(
-    course: Course,
-    submissions: Path,
-    skip: frozenset[Path],
-    listed: ClassList | None = None,
-    pattern: str | None = None,
-    owners: Mapping[str, str] = {},
-) -> list[Student]:
-    """One for each student, or several with one id if their work differs in `late` or `submitted`.
+class Students:
+    def __init__(self, rosters: Sequence[Roster], homeworks: Sequence[str]) -> None:
+        """`rosters` are in the order given, and `homeworks` in the course's."""
+        self.all: list[Student] = []
+        self.homeworks = list(homeworks)
+        self.rosters = versions.lineages(rosters)
+        self.on_line: dict[Roster, dict[Line, Student]] = defaultdict(dict)
+        self.accounts: dict[tuple[str, str], list[Student]] = defaultdict(list)  # by homework and account
+        self.group_names: set[str] = set()
+        self.lack_a_roster = False  # some are known only from their downloads
+        self._groups: dict[str, dict[str, dict[str, set[Student]]]] = defaultdict(dict)  # by class, homework and name
+        self.anybody = {key(roster.anybody) for roster in rosters} - {""}
+        self._by_id: dict[str, list[Student]] = defaultdict(list)
+        self._by_email: dict[str, Student] = {}
+        self._by_word: dict[str, list[Student]] = {}
+        for lineage in sorted(self.rosters, key=lambda lineage: self._precedence(lineage[-1])):
+            self._enrol(lineage)
+        lineage_of = {roster: lineage for lineage in self.rosters for roster in lineage}
+        for roster in rosters:
+            self._note_accounts_and_groups(roster, lineage_of[roster][-1].content)
 
-    The first group of `pattern` is the id in a name. `owners` gives the id for some paths in the download.
-    """
-    root = from_disk(submissions.resolve(), skip)
-    if not (root.inside or root.is_zip):
-        raise UserError(f"{submissions} 不是文件夹或 .zip。", f"{submissions} is not a folder or a .zip.")
-    splitter = Splitter(course.homeworks.values(), pattern)
-    entries = entries_of(root, splitter, listed, owners) if root.members else []
-    if not entries:
-        raise UserError(f"{submissions} 里没有提交。", f"{submissions} holds no submissions.")
-    if pattern and not any(entry.name.numbers for entry in entries):
-        raise UserError(
-            f"--id-pattern 不符合任何一个名字，例如 {entries[0].item.name}。",
-            f"--id-pattern fits no name, such as {entries[0].item.name}.",
-        )
-    layout = Layout([entry.name for entry in entries], stated=bool(pattern))
-    claims = claims_of(entries, layout, listed, owners)
-    _name_the_doubtful(claims, listed)
-    print(printable(_described(claims, pattern)))
-    by_id = defaultdict(list)
-    for claim in claims:
-        by_id[claim.id].append(claim)
-    keys = _keys(claims)
-    return [student for id in sorted(by_id) for student in _versions(course, by_id[id], keys.get(id, ""))]
+    def add_account(self, student: Student, account: str, homeworks: Iterable[str] = (EVERY_HOMEWORK,)) -> None:
+        """Moodle numbers its participants anew for each homework. Other platforms' accounts last."""
+        for homework in homeworks:
+            if student not in self.accounts[homework, account]:
+                self.accounts[homework, account].append(student)
+                student.weeks_with_accounts.add(homework)
+                week = self.homeworks.index(homework) if homework in self.homeworks else len(self.homeworks)
+                student.choices.append((PARTICIPANT, week, account) if homework else (ACCOUNT, 0, account))
+
+    def add_kept(self, line: Line) -> Student:
+        """A student of an earlier release keeps the id that they had, which people may have typed."""
+        student = self._by_email.get(line.email.casefold()) or self._with_id_and_name(line)
+        if not student:
+            fitting = [other for other in self.called(line.kept_id) if other.may_be_called(line.name)]
+            fitting = [other for other in fitting if other.id == line.kept_id] or fitting
+            student = fitting[0] if len(fitting) == 1 else Student()
+        if not student.is_listed:
+            self.describe(student, line, "")
+        if not (student.is_listed and line.ids):  # a roster's own id goes first
+            student.choices.append((KEPT, 0, line.kept_id))
+        student.former.append(line.kept_id)
+        student.is_kept = True
+        return student
+
+    def add_typed(self, line: Line) -> Student:
+        """Somebody whom only a typed id knows."""
+        student = Student(line.ids[0])
+        self.describe(student, line, "")
+        self._by_word[id_key(student.id)] = [student]
+        return student
+
+    def members(self, group: str, homeworks: Sequence[str]) -> list[set[Student]]:
+        """Of the group of this name in each class. There are several answers where a class's rosters disagree.
+
+        A homework has the groups of the roster that came with it. With none, it has what all the others say.
+        """
+        answers: list[set[Student]] = [set()]
+        for by_homework in self._groups.values():
+            own = [by_homework[name] for name in homeworks if name in by_homework] or list(by_homework.values())
+            opinions = {frozenset(groups.get(group, ())) for groups in own}
+            answers = [answer | opinion for answer in answers[:2] for opinion in opinions]
+        return answers
+
+    def with_id(self, id: str) -> list[Student]:
+        return self._by_id.get(id_key(id), [])
+
+    def called(self, text: str) -> list[Student]:
+        """Everybody whom a typed id, e-mail address or name could mean, as of the last `name_everybody`."""
+        return self._by_word.get(id_key(text), [])
+
+    def name_everybody(self) -> None:
+        """Give each student an id of their own. It does not depend on the order in which anything was given."""
+        choices = {student: _choices(student) for student in self.all}
+        taken: set[str] = set()
+        while choices:
+            wanted = defaultdict(list)
+            for student, own in choices.items():
+                wanted[own[0][-1].casefold()].append(student)
+            for id, rivals in wanted.items():
+                best = min(choices[student][0][:2] for student in rivals)
+                winners = [student for student in rivals if choices[student][0][:2] == best]
+                if len(winners) == 1 and id not in taken:
+                    winners[0].id = choices.pop(winners[0])[0][-1]
+                    taken.add(id)
+            for number, (student, own) in enumerate(choices.items(), 1):
+                choices[student] = own[1:] or [(NAME, number, f"{own[0][-1]}+")]
+        self.lack_a_roster = not all(student.is_listed for student in self.all)
+        self._by_word = defaultdict(list)
+        for student in self.all:
+            words = [student.id, student.email, *student.ids, *student.former, *(id for *_, id in student.choices)]
+            for word in {*map(id_key, words), *(form for name in student.names for form in spellings(name))} - {""}:
+                self._by_word[word].append(student)
+
+    def vocabulary(self, titles: Iterable[str], students: Sequence[Student]) -> Vocabulary[Student]:
+        ids = [(id, student) for student in students for id in (*student.ids, student.email.partition("@")[0])]
+        names = [(name, student) for student in students for name in student.names]
+        return Vocabulary(titles, ids, names, {section for student in students for section in student.classes})
+
+    def _precedence(self, roster: Roster) -> tuple[object, ...]:
+        """Lists with ids go first, so that a platform's lines can join theirs."""
+        weeks = [self.homeworks.index(name) for name in roster.homeworks if name in self.homeworks]
+        is_moodles = roster.platform == MOODLE
+        return is_moodles, roster.platform == CANVAS, weeks if is_moodles else [], roster.content
+
+    def _enrol(self, lineage: list[Roster]) -> None:
+        roster = lineage[-1]
+        known = {line: self._with_id_and_name(line) or self._with_email(line, roster) for line in roster.lines}
+        for other in [] if all(known.values()) else self._other_lists(roster):
+            for theirs, line in versions.shared_lines(other, roster).items():
+                known[line] = known[line] or self.on_line[other][theirs]
+        for line in roster.lines:
+            student = self.on_line[roster][line] = known[line] or self._with_id_and_name(line) or Student()
+            self._list(student, line, roster)
+        for newer, older in itertools.pairwise(reversed(lineage)):
+            self._enrol_earlier(older, newer, lineage)
+
+    def _other_lists(self, roster: Roster) -> list[Roster]:
+        return [lineage[-1] for lineage in self.rosters if lineage[-1] in self.on_line and lineage[-1] is not roster]
+
+    def _enrol_earlier(self, old: Roster, new: Roster, lineage: list[Roster]) -> None:
+        """An old version's lines are those students', as they now stand. Whoever is on it alone has left."""
+        successors = versions.successors(old, new)
+        for line in old.lines:
+            student = self.on_line[new][successors[line]] if line in successors else None
+            student = student or self._with_id_and_name(line) or self._with_email(line, old)
+            if not student:
+                student = Student()
+                self._list(student, line, lineage[-1])
+                student.has_left = True
+            self.on_line[old][line] = student
+            if successors.get(line) != line:
+                student.former += [*line.ids, line.name]
+            if line.kept_id:
+                student.choices.append((KEPT, 0, line.kept_id))
+
+    def _list(self, student: Student, line: Line, roster: Roster) -> None:
+        self.describe(student, line, roster.content)
+        student.is_listed, student.has_left = True, False
+        stem = PurePath(roster.file).stem
+        if not line.section:
+            student.classes.update(classes_in(stem)[-1:])
+        if line.ids and not roster.platform:
+            student.choices.append((ROSTER, 0, line.ids[0]))
+        if line.kept_id:
+            student.choices.append((KEPT, 0, line.kept_id))
+        place = line.section or stem
+        student.choices += [(NAME, 2, f"{line.name}-{place}"), (NAME, 3, f"{line.name}-{place}-{line.row + 1}")]
+
+    def describe(self, student: Student, line: Line, roster: str) -> None:
+        """Add what a line says of a student, who need not be in the table yet."""
+        if not student.rosters:
+            self.all.append(student)
+        student.name = student.name or line.name
+        student.email = student.email or line.email
+        student.rosters.add(roster)
+        if line.name and line.name not in student.names:
+            student.names.append(line.name)
+        if line.section:
+            student.classes.add(class_key(line.section))
+        if line.email:
+            self._by_email.setdefault(line.email.casefold(), student)
+        for id in line.ids:
+            if student not in self._by_id[id_key(id)]:
+                self._by_id[id_key(id)].append(student)
+                student.ids.append(id)
+
+    def _note_accounts_and_groups(self, roster: Roster, its_class: str) -> None:
+        """These belong to the homework that the roster came with, and outlive its replacement."""
+        groups: dict[str, set[Student]] = defaultdict(set)
+        for line, student in self.on_line[roster].items():
+            if line.account:
+                self.add_account(
+                    student, line.account, roster.homeworks if roster.platform == MOODLE else [EVERY_HOMEWORK]
+                )
+            for group in line.groups:
+                groups[group_key(group)].add(student)
+        self.group_names |= groups.keys() - {""}
+        for homework in (roster.homeworks or [EVERY_HOMEWORK]) if groups else []:
+            self._groups[its_class][homework] = groups
+
+    def _with_id_and_name(self, line: Line) -> Student | None:
+        holders = (student for id in line.ids for student in self.with_id(id))
+        return next((student for student in holders if student.may_be_called(line.name)), None)
+
+    def _with_email(self, line: Line, roster: Roster) -> Student | None:
+        return self._by_email.get(line.email.casefold()) if roster.platform == MOODLE else None
 
 
-def _name_the_doubtful(claims: Sequence[Claim], roster: ClassList | None) -> None:
-    """Give work in doubt an id that no student has."""
-    taken = {claim.id for claim in claims if not claim.doubt}
-    uses = Counter(claim.entry.item.name for claim in claims if not claim.id)
-    given: dict[str, str] = {}
-    for claim in (claim for claim in claims if claim.doubt):
-        own = claim.entry.item.name if uses[claim.entry.item.name] == 1 else claim.entry.path
-        id = wanted = claim.id or own
-        if not claim.id or wanted not in given:
-            while id in taken or (roster and id.rstrip("?") == id and roster.with_id(id)):
-                id += "?"
-            given[wanted] = id
-        claim.id = given[wanted]
-        taken.add(claim.id)
-
-
-def _described(claims: Sequence[Claim], pattern: str | None) -> str:
-    """The layout that most of the download has, with an example."""
-
-    def layout(claim: Claim) -> str:
-        if claim.entry.stamp:
-            return claim.entry.stamp.platform
-        if claim.person:
-            return tr("名单里的学号和姓名", "the roster's ids and names")
-        if claim.by_name:
-            return tr("只有名字，没有学号", "names without ids")
-        return "--id-pattern" if pattern else tr("名字里有学号", "an id in each name")
-
-    known = [claim for claim in claims if not claim.doubt and not claim.stated]
-    if not known:
-        return tr("命名方式：看不出来。", "Layout: none was found.")
-    usual = Counter(map(layout, known)).most_common(1)[0][0]
-    example = next(claim for claim in known if layout(claim) == usual)
-    who = f"{example.id} ({example.name})" if example.name not in ("", example.id) else example.id
-    return tr(
-        f"命名方式：{usual}。例如 {example.entry.path} 是 {who} 的。",
-        f"Layout: {usual}. For example, {example.entry.path} is {who}.",
-    )
-
-
-def _keys(claims: Sequence[Claim]) -> dict[str, str]:
-    moodle = [c for c in claims if c.entry.stamp and c.entry.stamp.platform == MOODLE and not c.doubt and not c.person]
-    uses = Counter(name for name, _ in {(claim.name, claim.id) for claim in moodle})
-    keys = {claim.id: claim.name for claim in moodle if uses[claim.name] == 1 and not PARTICIPANT.fullmatch(claim.name)}
-    return keys | {claim.id: claim.person.key for claim in claims if claim.person}
-
-
-def _versions(course: Course, claims: list[Claim], key: str) -> list[Student]:
-    """One student's claims, grouped by what their source says of the time."""
-    name = next((claim.name for claim in claims if claim.name), "")
-    uploads = Counter(_series(claim) for claim in claims)
-    found: dict[tuple[bool, datetime | None], Student] = {}
-    for claim in sorted(
-        claims, key=lambda claim: (claim.entry.late, claim.entry.stamp.upload if claim.entry.stamp else 0)
-    ):
-        for item, time in _timed(course, claim, _as_uploaded(claim, uploads)):
-            late = claim.entry.late
-            blank = Student(claim.id, name, doubt=claim.doubt, late=late, submitted=time, key=key)
-            student = found.setdefault((late, time), blank)
-            student.items.append(item)
-            student.files.append(claim.entry.path)
-            student.label = f"{student.label} {claim.entry.item.name}".lstrip()
-            student.notes = list(dict.fromkeys([*student.notes, *claim.entry.notes, *claim.notes]))
-    return list(found.values())
-
-
-def _series(claim: Claim) -> str:
-    """Canvas adds -1, -2… to a file that is uploaded again."""
-    return re.sub(r"-\d+(?=\.\w+$)", "", claim.entry.stamp.file) if claim.entry.stamp else ""
-
-
-def _as_uploaded(claim: Claim, uploads: Counter[str]) -> Item:
-    """Under the name that the student gave it, by which their other files may import it."""
-    item, stamp = claim.entry.item, claim.entry.stamp
-    if not stamp or not stamp.file:
-        return item
-    file = item if item.is_zip else replace(item, name=stamp.file)
-    if stamp.upload and uploads[_series(claim)] > 1:
-        return Item(str(stamp.upload), inside=[file].copy, series=_series(claim))
-    return file
-
-
-def _timed(course: Course, claim: Claim, item: Item) -> Iterator[tuple[Item, datetime | None]]:
-    platform = claim.entry.stamp.platform if claim.entry.stamp else ""
-    if platform != NBGRADER or not item.listed():
-        stated = claim.person.submitted if claim.person and platform == MOODLE else ""
-        yield item, _checked(platforms.moodle_time(stated), stated, claim)
-        return
-    folders: dict[datetime | None, list[Item]] = defaultdict(list)  # each assignment has its own time
-    for member in item.listed():
-        stated = platforms.timestamp_in(member)
-        folders[_checked(platforms.nbgrader_time(stated), stated, claim)].append(member)
-    ours = {time: members for time, members in folders.items() if any(course.by_name(m.name) for m in members)}
-    for time, members in (ours or folders).items():  # the course may have other assignments too
-        yield Item(item.name, inside=members.copy), time
-
-
-def _checked(time: datetime | None, stated: str, claim: Claim) -> datetime | None:
-    if ":" in stated and time is None:  # Moodle writes "-" where there is none
-        claim.notes.append(tr(f"看不懂提交时间“{stated}”。", f'The time of submission, "{stated}", cannot be read.'))
-    return time
+def _choices(student: Student) -> list[tuple[int, int, str]]:
+    """The ids that a student could have: the best, and then longer ones that tell them from another."""
+    own = [(NAME, 0, id) for id in student.ids[:1]] + [(NAME, 1, student.name)]
+    best, *others = sorted(choice for choice in {*student.choices, *own} if choice[-1]) or [(NAME, 1, "?")]
+    further = [choice for choice in others if choice[0] == NAME]
+    if best[0] == PARTICIPANT and student.email:
+        further.insert(0, (NAME, 0, student.email))
+    elif student.name not in best[-1]:
+        further.insert(0, (NAME, 0, f"{best[-1]}-{student.name}"))
+    return [best, *further]

@@ -43,7 +43,7 @@ def available() -> bool:
         import pyseccomp  # noqa: F401 - it raises RuntimeError without the system's libseccomp
 
         return landlock.landlock_abi_version() > 0
-    except (OSError, RuntimeError):  # older containers answer EPERM to a call that they do not know
+    except Exception:  # besides OSError, the binding fails in its own ways when it tries to say why there is none
         return False
 
 

@@ -1,0 +1,1 @@
+"""Everything that `mark` writes for people to read."""

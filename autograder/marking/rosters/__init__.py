@@ -1,0 +1,1 @@
+"""Class lists, Canvas gradebooks and Moodle worksheets: reading them, and filling marks into a copy."""

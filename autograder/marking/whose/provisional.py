@@ -1,0 +1,102 @@
+"""Students for the downloads that mostly name nobody on a roster. Any real roster supersedes them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from autograder.marking.stored.record import MOODLE, Download, Line
+from autograder.marking.whose.candidates import Candidate, Names, usual_name
+from autograder.marking.whose.entries import Entry, Read
+from autograder.marking.whose.stamps import Stamp
+from autograder.marking.whose.students import EVERY_HOMEWORK, NAME, Student, Students
+from autograder.marking.whose.words import id_key, is_chinese, key, same_name
+
+
+def enrol(
+    students: Students, downloads: dict[Download, list[Entry]], read: Read, decided: Collection[tuple[str, str]]
+) -> set[Download]:
+    """Returns the downloads that go by names alone.
+
+    `read` knows no student. `decided` holds the download and path of each file whose owner a person has stated.
+    """
+    participants: dict[str, Student] = {}
+    names = {}
+    for download in sorted(downloads, key=lambda download: download.id):
+        _enrol_accounts(students, [entry for entry in downloads[download] if entry.stamp], participants)
+        paths = [file.path for entry in downloads[download] if not entry.stamp for file in entry.files.values()]
+        names[download] = Names(download, paths, read)
+    common = set().union(*(own.common for own in names.values()))
+    candidates = []
+    for download, own in names.items():
+        found = own.candidates(common)
+        is_a_stray = students.rosters and len(found) == 1  # one name is no class, so it is asked about
+        undecided = _entries_of(path for path in own.paths if (download.id, path) not in decided)
+        candidates += [candidate for candidate in found if candidate.entry in undecided and not is_a_stray]
+    _enrol_by_id(students, [candidate for candidate in candidates if candidate.id])
+    _enrol_by_name(students, [candidate for candidate in candidates if not candidate.id])
+    by_name = {candidate.download for candidate in candidates if not candidate.id}
+    return {d for d, entries in downloads.items() if d.id in by_name or any(entry.stamp for entry in entries)}
+
+
+def _entries_of(paths: Iterable[str]) -> set[str]:
+    return {"/".join(path.split("/")[:end]) for path in paths for end in range(path.count("/") + 2)}
+
+
+def _enrol_accounts(students: Students, entries: Sequence[Entry], participants: dict[str, Student]) -> None:
+    """Each account is a student, unless its name is a listed student's."""
+    stamps = {entry.stamp: entry for entry in entries if entry.stamp}
+    accounts = Counter(account[:2] for account in {(stamp.folder, stamp.name, stamp.account) for stamp in stamps})
+    for stamp, entry in stamps.items():
+        if any(student.is_listed for student in entry.own.named):
+            continue
+        if stamp.platform == MOODLE:
+            weeks, is_unique = entry.download.homeworks, accounts[stamp.folder, stamp.name] == 1
+            student = _participant(students, stamp, weeks, participants if is_unique else None)
+        else:
+            weeks = [EVERY_HOMEWORK]
+            kept = [student for student in students.called(stamp.account) if student.is_kept]
+            student = next(iter(students.accounts[EVERY_HOMEWORK, stamp.account] or kept), Student())
+        if not student.is_listed:
+            students.describe(student, Line(0, "" if stamp.assignment else stamp.name), entry.download.id)
+            students.add_account(student, stamp.account, weeks)
+
+
+def _participant(students: Students, stamp: Stamp, weeks: list[str], by_name: dict[str, Student] | None) -> Student:
+    """Moodle's numbers change every week, so a name joins the weeks. `by_name` is None if two accounts have it."""
+    for student in (student for week in weeks for student in students.accounts[week, stamp.account]):
+        if student.may_be_called(stamp.name):
+            return student
+    kept = [student for student in students.called(stamp.name) if student.is_kept]
+    if by_name is None or len(kept) > 1:
+        return Student()
+    return kept[0] if kept else by_name.setdefault(key(stamp.name), Student())
+
+
+def _enrol_by_id(students: Students, candidates: Iterable[Candidate]) -> None:
+    by_id = defaultdict(list)
+    for candidate in candidates:
+        by_id[id_key(candidate.id)].append(candidate)
+    for id, own in by_id.items():
+        name = usual_name({(candidate.entry, candidate.name) for candidate in own if candidate.name})
+        if name is None or students.with_id(id):
+            continue
+        student, spelt = Student(), min(candidate.id for candidate in own)
+        for candidate in own:
+            if not candidate.name or same_name(candidate.name, name):
+                students.describe(student, Line(0, name, (spelt,), section=candidate.section), candidate.download)
+
+
+def _enrol_by_name(students: Students, candidates: Iterable[Candidate]) -> None:
+    """One name is one student, unless it is seen in two classes. A name that somebody has already makes no other."""
+    taken = {key(name) for student in students.all for name in student.names}
+    by_name = defaultdict(list)
+    for candidate in sorted(candidates):
+        by_name[key(candidate.name)].append(candidate)
+    for name in sorted(by_name.keys() - taken):
+        are_several = len({candidate.section for candidate in by_name[name]} - {""}) > 1
+        namesakes: dict[str, Student] = defaultdict(Student)
+        for _, written, section, _, download in by_name[name]:
+            if section or not are_several:
+                student = namesakes[section if are_several else ""]
+                students.describe(student, Line(0, written, section=section), download)
+                student.choices += [(NAME, 1, student.names[0]), (NAME, 2, f"{section}-{written}")]
+                student.name = student.name if is_chinese(name) else ""  # alice/ may be a login
