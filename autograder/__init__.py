@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Cases", "Finding", "Homework", "Inputs", "Student", "Text", "Trial", "needs"]
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 if not TYPE_CHECKING:
 
