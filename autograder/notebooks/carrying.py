@@ -6,10 +6,14 @@ from autograder.notebooks.code import Step, words
 from autograder.notebooks.model import Notebook, Question
 from autograder.notebooks.placing import Plan, solution_plan
 from autograder.notebooks.run import Run, Setting
+from autograder.reading.names import names
 
 
 class CarryingRun(Run):
-    """Its worker meets the solution, so nothing but its verdicts' points may be used."""
+    """Its worker meets the solution, so nothing but its verdicts' points may be used.
+
+    The first question that failed is sure to fail again. It gets no verdicts, and as little of it is run as can be.
+    """
 
     def __init__(
         self, setting: Setting, notebook: Notebook, plan: Plan, failed: Collection[int], stops: dict[Step | int, str]
@@ -24,14 +28,28 @@ class CarryingRun(Run):
         if not suspects or question == self.questions[-1][0]:
             super()._question(question, plan)
             return
-        # The solution starts from the variables as they were, which a wrong answer may have spoilt.
-        solution = self._solutions[question.cells]
-        used = {word for step in solution if isinstance(step, Step) for word in words(step.statement.code)}
+        solution, is_first = self._solutions[question.cells], min(self._failed) in question.tests
         self._worker.begin(self.notebook.seconds)
-        self._worker.call("keep", sorted(used))
-        super()._question(question, plan)
+        self._worker.call("keep", sorted(_words(solution)))
+        super()._question(question, _still_needed(plan, solution) if is_first else plan)
         earned = dict(self.verdicts)
-        if not all(earned[number].passed for number in suspects):
-            self._worker.call("put_back")
+        if is_first or not all(earned[number].passed for number in suspects):
+            self._worker.call("put_back")  # a wrong answer may have spoilt the variables that the solution starts from
             super()._question(question, solution)  # with its tests, for what they assign
             self.verdicts = earned
+
+
+def _still_needed(plan: Plan, solution: Plan) -> Plan:
+    """Up to the student's last statement that sets a name which the solution does not. A later answer may use it."""
+    provided = {name for step in solution if isinstance(step, Step) for name in names(step.statement).binds}
+    needed = 0
+    for count, step in enumerate(plan, 1):
+        if isinstance(step, Step) and step.own:
+            found = names(step.statement)
+            if (found.binds | found.changes | found.aliases.keys()) - provided:
+                needed = count
+    return plan[:needed]
+
+
+def _words(plan: Plan) -> set[str]:
+    return {word for step in plan if isinstance(step, Step) for word in words(step.statement.code)}

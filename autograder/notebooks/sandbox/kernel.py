@@ -8,7 +8,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import numpy.random  # here, so that it is loaded once for all forks
 
 from autograder.running import importing, state
 
@@ -20,7 +20,7 @@ def imitate(seed: int) -> None:
     warnings.simplefilter("ignore")
     state.seed()
     random.seed(seed)
-    np.random.seed(seed)
+    numpy.random.seed(seed)
     # A pool of threads asks for a lock between processes, which confinement refuses. There are no other processes.
     multiprocessing.context.BaseContext.Lock = lambda self: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
     if "matplotlib.pyplot" in sys.modules:
