@@ -5,17 +5,20 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from autograder import kit, language
 from autograder.declaring import references
 from autograder.declaring.course import Course
-from autograder.judging.report import Report
+from autograder.declaring.homework import Homework
+from autograder.judging.report import HomeworkResult, Report, Status, TaskResult
 from autograder.language import UserError, printable, tr
 from autograder.marking.download import list_files
 from autograder.marking.marker import mark_student
 from autograder.marking.submission import gather
+from autograder.notebooks.marker import Marker
 from autograder.reporting.terminal import task_lines
 from autograder.running.launcher import Launcher, can_confine, open_launcher
 from autograder.running.proof import prove
@@ -50,9 +53,10 @@ def command(course: Course, path: Path, hw: list[str] | None) -> int:
     from autograder.authoring.seed import course_seed
     from autograder.authoring.solution import solutions
     from autograder.marking.session import prove_solution
+    from autograder.notebooks.authoring import marking as notebooks
 
     chosen = solutions(course, hw)
-    homeworks, seed = [solution.homework for solution in chosen], course_seed(course.solution)
+    homeworks, seed = course.select(hw), course_seed(course.solution)
     files = handout.contents(course, homeworks) | handout.engine_files(staff=True)
     files["requirements.txt"] = "".join(f"{line}\n" for line in requirements.for_marking(course, homeworks)).encode()
     with tempfile.TemporaryDirectory() as folder, open_launcher(course.root) as launcher, Runner(launcher) as runner:
@@ -60,6 +64,9 @@ def command(course: Course, path: Path, hw: list[str] | None) -> int:
             recorded = private_references(solution, runner, Path(folder), seed)
             prove_solution(solution, runner, lambda _: recorded)  # noqa: B023 - called at once
             files[f"private/{solution.homework.name}.json"] = references.dumps(recorded).encode()
+        for marker in [notebooks.marker(course, each) for each in course.of_notebooks if each in homeworks]:
+            notebooks.prove(marker, launcher)
+            files |= notebooks.private_files(marker)
     scripts = {"setup.sh": _SETUP.encode(), "run_autograder": _RUN.format(language=language.current).encode()}
     handout.write_zip(path, files | scripts)
     points = f"{sum(task.points for h in homeworks for task in h.tasks.values() if not task.written):g}"
@@ -72,22 +79,30 @@ def command(course: Course, path: Path, hw: list[str] | None) -> int:
     return 0
 
 
-def _results(report: Report) -> dict[str, Any]:
+def _results(report: Report, visible: dict[str, dict[str, TaskResult]]) -> dict[str, Any]:
+    """`visible` has, by homework and id, each task that has hidden tests, as its visible ones alone judge it."""
     output = printable("\n".join([*report.problems, *(n for h in report.homeworks for n in h.notes)]))
-    tests = [
-        {
-            "name": f"{homework.title}: {task.title}",
-            "score": task.score,
-            "max_score": task.max_score,
-            "status": "passed" if task.score else "failed",
-            "output": "\n".join(map(str, task_lines(task))),
-            "output_format": "text",
-        }
-        for homework in report.homeworks
-        for task in homework.tasks
-        if task.score is not None  # a written question is marked by hand, in Gradescope's own outline
-    ]
+    tests = [test for homework in report.homeworks for test in _tests(homework, visible.get(homework.name, {}))]
     return {"score": report.score, "output": output, "output_format": "text", "tests": tests}
+
+
+def _tests(homework: HomeworkResult, visible: dict[str, TaskResult]) -> Iterator[dict[str, Any]]:
+    for task in homework.tasks:
+        if task.score is None:  # a written question is marked by hand, in Gradescope's own outline
+            continue
+        name = f"{homework.title}: {task.title}"
+        scored = _test(name, task) | {"score": task.score, "max_score": task.max_score}
+        if task.id not in visible:
+            yield scored
+            continue
+        yield scored | {"visibility": "after_published"}
+        if visible[task.id].score is not None:
+            yield _test(name + tr("（公开的测试）", " (visible tests)"), visible[task.id])
+
+
+def _test(name: str, task: TaskResult) -> dict[str, Any]:
+    status = "passed" if task.status is Status.PASSED else "failed"
+    return {"name": name, "status": status, "output": "\n".join(map(str, task_lines(task))), "output_format": "text"}
 
 
 def _restricted(course: Course) -> Launcher:
@@ -100,7 +115,7 @@ def _restricted(course: Course) -> Launcher:
         if user or confined:
             launcher = open_launcher(course.root, confined, user)
             try:
-                prove(launcher, next(private.iterdir()), [homework.address for homework in course.select(None)])
+                prove(launcher, next(private.glob("*.json")), [homework.address for homework in course.with_checks])
                 return launcher
             except UserError as unproven:
                 launcher.close()
@@ -116,16 +131,24 @@ def _grade(base: Path) -> None:
         return str(len(contents) - 1)
 
     files = list_files(base / "submission", keep)
+    submission = gather(course, files, lambda name: contents[int(name)])
+    markers: dict[Homework, Marker] = {
+        each: Marker.from_private(each, kit.ROOT / "private") for each in course.of_notebooks
+    }
     with _restricted(course) as launcher:
         report = mark_student(
-            gather(course, files, lambda name: contents[int(name)]),
+            submission,
             course.select(None),
             launcher,
             lambda homework: references.loads((kit.ROOT / "private" / f"{homework.name}.json").read_text("utf-8")),
+            markers,
         )
+        visible = {
+            each.name: marker.before_publishing(submission.notebooks, launcher) for each, marker in markers.items()
+        }
     if any(homework.score is None for homework in report.homeworks):
         sys.exit("\n".join(report.problems))  # with no results, Gradescope shows a failed autograder and not a zero
-    kit.write(base / "results" / "results.json", json.dumps(_results(report), indent=2))
+    kit.write(base / "results" / "results.json", json.dumps(_results(report, visible), indent=2))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Marking one student: on the visible cases, which the feedback quotes, and then on private ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from autograder.declaring.homework import Homework
 from autograder.declaring.references import References
@@ -10,6 +10,8 @@ from autograder.judging.private import confirm
 from autograder.judging.report import HomeworkResult, Report, Status
 from autograder.language import tr
 from autograder.marking.submission import MAX_VERSIONS, Submission
+from autograder.notebooks.marker import Marker
+from autograder.reading.program import Program
 from autograder.running.launcher import Launcher
 from autograder.running.runner import Runner
 
@@ -19,28 +21,24 @@ def mark_student(
     wanted: Sequence[Homework],
     launcher: Launcher,
     private: Callable[[Homework], References],
+    markers: Mapping[Homework, Marker],
     pictures: bool = False,
     control: Callable[[Homework], bool] = lambda homework: True,
 ) -> Report:
     """The report's problems are what the instructor should know of the submission.
 
+    `markers` are for the homeworks of notebooks, and `private` for the others.
     `control` says whether a homework's solution passes in a fresh worker just now.
     """
     versions = submission.versions(wanted)
     report = Report(problems=list(submission.notes))
-    judges = []
-    with Runner(launcher, control=lambda: all(map(control, versions))) as runner:
-        for homework, programs in versions.items():
-            if len(programs) <= MAX_VERSIONS:
-                judges += [Judge.of(homework, program, runner) for program in programs]
-        for judge in judges:
-            launcher.preload(libraries.for_a_file(judge.homework, judge.attempt.imports))
-        # Every visible case comes first. Once the worker has seen a private one, nothing that it says is quoted.
-        results = [judge.grade(pictures) for judge in judges]
-        for judge, result in zip(judges, results, strict=True):
-            confirm(judge, result, private)
+    with_checks = {homework: programs for homework, programs in versions.items() if homework not in markers}
+    with Runner(launcher, control=lambda: all(map(control, with_checks))) as runner:
+        results = _judged(with_checks, runner, private, pictures)
     for homework in wanted:
-        if own := [result for result in results if result.name == homework.name]:
+        if homework in markers and homework in versions:
+            report.homeworks += markers[homework].mark(submission.notebooks, launcher, report.problems)
+        elif own := [result for result in results if result.name == homework.name]:
             report.homeworks.append(_best(own, report.problems))
         elif homework in versions:
             count = len(versions[homework])
@@ -56,6 +54,25 @@ def mark_student(
         report.problems += submission.passed_over[:3]
     report.problems += [note for result in report.homeworks for note in _undecided(result)]
     return report
+
+
+def _judged(
+    versions: Mapping[Homework, list[Program]],
+    runner: Runner,
+    private: Callable[[Homework], References],
+    pictures: bool,
+) -> list[HomeworkResult]:
+    judges = []
+    for homework, programs in versions.items():
+        if len(programs) <= MAX_VERSIONS:
+            judges += [Judge.of(homework, program, runner) for program in programs]
+    for judge in judges:
+        runner.launcher.preload(libraries.for_a_file(judge.homework, judge.attempt.imports))
+    # Every visible case comes first. Once the worker has seen a private one, nothing that it says is quoted.
+    results = [judge.grade(pictures) for judge in judges]
+    for judge, result in zip(judges, results, strict=True):
+        confirm(judge, result, private)
+    return results
 
 
 def _undecided(result: HomeworkResult) -> list[str]:

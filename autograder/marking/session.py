@@ -19,6 +19,8 @@ from autograder.judging.report import Report
 from autograder.language import UserError, tr
 from autograder.marking.marker import mark_student
 from autograder.marking.submission import Submission
+from autograder.notebooks.authoring import marking as notebooks
+from autograder.notebooks.marker import Marker
 from autograder.running.launcher import Launcher, can_confine, open_launcher
 from autograder.running.proof import prove
 from autograder.running.runner import Cancelled, Runner
@@ -30,6 +32,7 @@ class Session:
         self._course, self._state, self._waived = course, state, unconfined
         self.confined = not unconfined and can_confine()
         self._solutions: dict[Homework, Solution] = {}
+        self._markers: dict[Homework, Marker] = {}  # for the homeworks of notebooks
         self._keys: dict[Homework, str] = {}
         self._private: dict[Homework, References] = {}
         self._launcher: Launcher | None = None
@@ -44,6 +47,10 @@ class Session:
             for solution in solutions(self._course, new):
                 self._solutions[solution.homework] = solution
                 self._keys[solution.homework] = fingerprint(solution, self._seed)
+        for homework in self._course.of_notebooks:
+            if homework.name in new:
+                self._markers[homework] = notebooks.marker(self._course, homework)
+                self._keys[homework] = notebooks.fingerprint(self._markers[homework])
 
     def key(self, homework: Homework) -> str:
         """It changes whenever a verdict on this homework could."""
@@ -65,7 +72,10 @@ class Session:
         """Threads may call this at once."""
         for homework in wanted:
             self._prove(homework)
-        return mark_student(submission, wanted, self._started(), self._references, pictures, self._solution_passes)
+        launcher = self._started()
+        return mark_student(
+            submission, wanted, launcher, self._references, self._markers, pictures, self._solution_passes
+        )
 
     def cancel(self) -> None:
         """Make every `mark` that is under way raise Cancelled."""
@@ -89,12 +99,17 @@ class Session:
                 self._launcher = open_launcher(self._course.root, self.confined)
                 try:
                     if self.confined:
-                        prove(self._launcher, self._course.solution / "seed", [h.address for h in self._solutions])
+                        prove(self._launcher, self._secret(), [h.address for h in self._solutions])
                 except UserError as refusal:
                     self._refusal = refusal
             if self._refusal:
                 raise self._refusal
             return self._launcher
+
+    def _secret(self) -> Path:
+        """A file of solution/, which no worker may be able to read."""
+        built = (self._course.solution / "built" / f"{homework.name}.json" for homework in self._markers)
+        return next(built, self._course.solution / "seed")
 
     def _prove(self, homework: Homework) -> None:
         """The proof is remembered until the key changes. One that the machine prevented is tried again next time."""
@@ -102,10 +117,15 @@ class Session:
         with self._proving:
             if homework in self._proven or (proof.exists() and proof.read_bytes() == key):
                 return
-            with Runner(self._started(), control=lambda: False) as runner:
-                if prove_solution(self._solutions[homework], runner, self._references):
-                    kit.write(proof, key)
+            if self._gets_full_marks(homework):
+                kit.write(proof, key)
             self._proven.add(homework)
+
+    def _gets_full_marks(self, homework: Homework) -> bool:
+        if homework in self._markers:
+            return notebooks.prove(self._markers[homework], self._started())
+        with Runner(self._started(), control=lambda: False) as runner:
+            return prove_solution(self._solutions[homework], runner, self._references)
 
     def _references(self, homework: Homework) -> References:
         with self._recording:

@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 
 from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
-from autograder.judging.recognise import attempted, load, recognise, untouched
+from autograder.judging.recognise import attempted, load, untouched
 from autograder.language import UserError, tr
 from autograder.marking.download import File
+from autograder.notebooks.recognising import Match, identify, is_untouched
 from autograder.reading.files import MB
 from autograder.reading.program import Program
 
@@ -29,6 +30,7 @@ class Submission:
     notes: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # worth saying only if a homework is missing or gets nothing
     unwanted: dict[str, str] = field(default_factory=dict)  # by path: the homework of an answer that was not asked for
+    notebooks: list[Match] = field(default_factory=list)  # the files that answer a notebook with tests of its own
     _sorted: dict[Homework, list[Program]] | None = None
 
     def versions(self, wanted: Sequence[Homework]) -> dict[Homework, list[Program]]:
@@ -45,7 +47,7 @@ class Submission:
                 continue  # a zipped handout or checkout: the student's work is in assignment/
             try:
                 program = load(str(path), content, functools.partial(self._modules, path.parent))
-                found[recognise(self.course, program, wanted)].append(program)
+                found[self._homework_of(program, wanted)].append(program)
             except UserError as problem:
                 if self.course.by_name(path.name) in wanted:
                     self.notes.append(str(problem))
@@ -56,13 +58,24 @@ class Submission:
         for homework in found.keys() - set(wanted):
             tried = [p for p in found[homework] if not all(untouched(homework, p, name) for name in homework.graded)]
             self.unwanted |= {program.source.name: homework.name for program in tried}
+        unasked = [match for match in self.notebooks if match.homework not in wanted and not is_untouched(match)]
+        self.unwanted |= {match.work.name: match.homework.name for match in unasked}
         return {homework: self._counted(homework, found[homework]) for homework in wanted if found[homework]}
+
+    def _homework_of(self, program: Program, wanted: Sequence[Homework]) -> Homework:
+        answered = identify(self.course, program, wanted)
+        if isinstance(answered, Match):
+            self.notebooks.append(answered)
+            return answered.homework
+        return answered
 
     def _modules(self, folder: PurePosixPath, name: str) -> dict[str, bytes]:
         own = (entry for entry in self.code if entry[0] == folder / f"{name}.py" or folder / name in entry[0].parents)
         return {str(path.relative_to(folder)): code for path, code in own if path.suffix == ".py"}
 
     def _counted(self, homework: Homework, programs: list[Program]) -> list[Program]:
+        if homework in self.course.of_notebooks:  # their files are counted for each notebook
+            return programs
         counted = attempted(homework, programs)
         left = [program.source.name for program in programs if program not in counted]
         if not all(map(self.course.by_name, left)):

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from autograder.judging.report import HomeworkResult
+from autograder.judging.report import HomeworkResult, TaskResult
 from autograder.language import tr
 from autograder.notebooks.grading import Graded, Grader, absent, combined
 from autograder.notebooks.homework import NotebookHomework, read_built
 from autograder.notebooks.model import Built, Notebook
 from autograder.notebooks.recognising import Match, attempted
 from autograder.notebooks.run import Setting
+from autograder.notebooks.work import Work
 from autograder.running.launcher import Launcher
 
 MAX_VERSIONS = 4  # of one notebook
@@ -34,22 +35,36 @@ class Marker:
     def setting(self, launcher: Launcher) -> Setting:
         return Setting(launcher, {name: self.files[name] for name in self.whole.beside}, self.files)
 
-    def mark(self, matches: Sequence[Match], launcher: Launcher, notes: list[str]) -> HomeworkResult | None:
-        """What the instructor should know is added to `notes`. None if there are too many files to choose from."""
-        candidates = {n: attempted([m for m in matches if m.notebook is n]) for n in self.homework.built.notebooks}
+    def mark(self, matches: Sequence[Match], launcher: Launcher, notes: list[str]) -> list[HomeworkResult]:
+        """The result, or none if there are too many files. What staff should know is added to `notes`."""
+        candidates = {notebook: _files_for(notebook, matches) for notebook in self.homework.built.notebooks}
         for notebook, own in candidates.items():
             if len(own) > MAX_VERSIONS:
                 zh = f"{notebook.file} 有 {len(own)} 个不同的文件，没有打分；请只保留一个。"
                 notes.append(tr(zh, f"{notebook.file} was not marked: it has {len(own)} different files. Keep one."))
-                return None
+                return []
         parts = []
         for (public, own), whole in zip(candidates.items(), self.whole.notebooks, strict=True):
-            graders = [Grader(self.setting(launcher), public, match.work) for match in own]
-            parts.append(_best(public, [grader.marked(whole, self.has_solution) for grader in graders], notes))
-        result = combined(self.homework, parts)
-        if self.has_solution:  # on Gradescope, the student would read these
-            notes += [f"{self.homework.name}: {note}" for part in parts for note in part.for_staff]
-        return result
+            versions = [Grader(self.setting(launcher), public, work).marked(whole, self.has_solution) for work in own]
+            parts.append(_best(public, versions, notes))
+            if self.has_solution:  # on Gradescope, the student would read these
+                notes += [f"{self.homework.name}: {note}" for note in parts[-1].for_staff]
+        return [combined(self.homework, parts)]
+
+    def before_publishing(self, matches: Sequence[Match], launcher: Launcher) -> dict[str, TaskResult]:
+        """By id, each task that has a hidden test, as the visible ones alone judge it."""
+        hidden, parts = set(), []
+        for notebook in self.homework.built.notebooks:
+            hidden |= {cell.task for cell in notebook.tests.values() if cell.test.hidden}
+            own = _files_for(notebook, matches)[:MAX_VERSIONS]
+            parts.append(
+                _best(notebook, [Grader(self.setting(launcher), notebook, work).visible() for work in own], [])
+            )
+        return {task.id: task for task in combined(self.homework, parts).tasks if task.id in hidden}
+
+
+def _files_for(notebook: Notebook, matches: Sequence[Match]) -> list[Work]:
+    return [match.work for match in attempted([match for match in matches if match.notebook is notebook])]
 
 
 def _best(notebook: Notebook, versions: list[Graded], notes: list[str]) -> Graded:

@@ -1,7 +1,5 @@
 """`mark` and `gradescope`, for a homework of notebooks: the instructor's copy, and the proof that it is sound."""
 
-from pathlib import Path
-
 from autograder import kit
 from autograder.declaring.course import Course
 from autograder.language import UserError
@@ -12,6 +10,7 @@ from autograder.notebooks.marker import Marker
 from autograder.notebooks.placing import solution_plan
 from autograder.notebooks.run import Run
 from autograder.running.launcher import Launcher
+from autograder.running.runner import Unavailable
 
 _ENGINE = ("reading", "running", "explaining", "notebooks")
 
@@ -21,27 +20,28 @@ def marker(course: Course, homework: NotebookHomework) -> Marker:
     return Marker(homework, folder.current(), folder.files, has_solution=True)
 
 
-def fingerprint(marker: Marker, *more: str) -> str:
+def fingerprint(marker: Marker) -> str:
     """It changes whenever a verdict could: with the folder, with what `build` made of it, or with the engine."""
     engine = [digest(path.read_bytes()) for stage in _ENGINE for path in sorted((kit.PACKAGE / stage).rglob("*.py"))]
-    return digest(ascii([marker.whole.dumps(), marker.homework.built.dumps(), engine, more]).encode())
+    return digest(ascii([marker.whole.dumps(), marker.homework.built.dumps(), engine]).encode())
 
 
-def prove(marker: Marker, launcher: Launcher, stamp: Path | None = None, key: str = "") -> None:
-    """Raise UserError unless the solution gets full marks here. The file `stamp` remembers that it did under `key`."""
-    if stamp and stamp.is_file() and stamp.read_bytes() == key.encode():
-        return
+def prove(marker: Marker, launcher: Launcher) -> bool:
+    """Raise UserError unless the solution gets full marks here. False if this machine could not run it."""
     for notebook in marker.whole.notebooks:
-        run = Run(marker.setting(launcher), notebook, solution_plan(notebook)).complete()
+        try:
+            run = Run(marker.setting(launcher), notebook, solution_plan(notebook)).complete()
+        except Unavailable:
+            return False
         lost = [cell.task for number, cell in notebook.tests.items() if cell.task and not run.verdicts[number].passed]
         if failed := ", ".join(lost):
             name = marker.homework.name
             raise UserError(
-                f"在这台电脑上，{name} 的答案通不过 {failed}。请在这里运行 buquan build，它会说明原因。",
-                f"On this computer, the solution of {name} fails {failed}. Run buquan build here, which says why.",
+                f"在这台电脑上，{name} 的答案通不过 {failed}，所以没有打分。请在这里运行 buquan build，它会说明原因。",
+                f"On this computer the solution of {name} fails {failed}, so nothing was marked. "
+                "Run buquan build here, which says why.",
             )
-    if stamp:
-        kit.write(stamp, key)
+    return True
 
 
 def private_files(marker: Marker) -> dict[str, bytes]:
