@@ -22,6 +22,7 @@ from autograder.reading.blanks import STUB
 from benchmarks import classroom
 from benchmarks.classroom import COURSE, Work
 from benchmarks.measure import Timing, clock, compare, once, peak_memory, python, start
+from benchmarks.notebooks import notebooks
 from benchmarks.peers import Marks, Nbgrader, Otter
 
 SOLUTIONS = solutions(COURSE, None)
@@ -238,11 +239,13 @@ def authoring(folder: Path, options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (student, marking, term, scale, fairness, lessons, authoring)}
+    every = (student, marking, term, scale, fairness, lessons, authoring, notebooks)
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--peer-students", type=int, default=25, help="how many of the 100 the peers mark")
+    parser.add_argument("--heavy-students", type=int, default=100, help="the class for the heavy notebook")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the classes; default: a new one")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(sections):
