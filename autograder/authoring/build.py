@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder import kit
-from autograder.authoring.record import VISIBLE_SEED, record
+from autograder.authoring.record import VISIBLE_SEED, for_students, record
 from autograder.authoring.seed import course_seed
 from autograder.authoring.solution import Solution, solutions
 from autograder.authoring.variants import read_variants
@@ -60,6 +60,7 @@ def stale(course: Course, solution: Solution, runner: Runner) -> dict[Path, str 
     problems = [(t, p) for t in homework.checks.values() for p in _problems(solution, t, recorded, runner)]
     if problems:
         raise AuthoringError.of_all([homework.error(task, problem, problem) for task, problem in problems])
+    recorded = for_students(solution, recorded)
     handed = course.assignment / (homework.name + (".ipynb" if notebook else ".py"))
     wanted = {handed: notebook or skeleton} | _skeletons(solution)
     outdated = {path: content for path, content in wanted.items() if _text(path) != content}
@@ -76,7 +77,7 @@ def refuse_stale(solution: Solution, runner: Runner) -> None:
     homework, old = solution.homework, _stored(solution)
     current = all(_text(path) == content for path, content in _skeletons(solution).items())
     if current:
-        new = record(solution, runner, VISIBLE_SEED)
+        new = for_students(solution, record(solution, runner, VISIBLE_SEED))
         tasks = [task for task in homework.checks.values() if task.id in old or not task.watches]
         current = all(t.id in old and _alike(t, old[t.id], new[t.id], ["cases", "results"]) for t in tasks)
     if not current:
@@ -116,10 +117,12 @@ def _problems(solution: Solution, task: Task, recorded: References, runner: Runn
             means = ("它的 stand_in", "its stand_in") if other.stand_in else ("重放它的调用", "a replay of its calls")
             why = verdict.message.replace("\n", "  ") if not verdict.outcome.missed else ""
             yield tr(
-                f"它调用了 {other.function}，而{means[0]}代替不了它。重放不带梯度，不能交回对象，最多 600 次。"
+                f"它调用了 {other.function}，而{means[0]}代替不了它。重放不带梯度，参数和结果不能是函数或对象，"
+                "最多 600 次。"
                 f'请给 {other.id} 一个 stand_in，或在这里写 needs=["{other.id}"]。{why}',
-                f"it calls {other.function}, for which {means[1]} cannot serve. A replay carries no gradient, returns "
-                f"no object, and holds 600 calls at most. Give {other.id} a stand_in, or write "
+                f"it calls {other.function}, for which {means[1]} cannot serve. A replay carries no gradient, "
+                "takes and "
+                f"returns no function or object, and holds 600 calls at most. Give {other.id} a stand_in, or write "
                 f'needs=["{other.id}"] here. {why}',
             )
 

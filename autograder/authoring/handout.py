@@ -3,13 +3,17 @@
 import contextlib
 import io
 import json
+import posixpath
+import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from autograder import kit
 from autograder.authoring import requirements
 from autograder.authoring.leaks import leaks
+from autograder.authoring.needed import data_files, missing_pictures, pictures
 from autograder.authoring.solution import Solution, solutions
 from autograder.declaring.course import Course
 from autograder.declaring.homework import Homework
@@ -89,13 +93,10 @@ def course_files(course: Course, chosen: Sequence[Homework]) -> dict[str, bytes]
     checks = list(course.checks.glob("*.py"))  # shared by its homeworks
     for homework in chosen:
         checks += [*homework.folder.glob("*.py"), *(homework.folder / name for name in _GENERATED)]
-    data = [path for homework in chosen for path in data_files(homework)]
-    return (
-        {(course.checks_path / p.relative_to(course.checks)).as_posix(): p.read_bytes() for p in checks if p.exists()}
-        | {path.relative_to(course.root).as_posix(): path.read_bytes() for path in data}
-        | {f"assignment/{homework.handed[0]}": homework.handed[1].encode() for homework in chosen}
-        | {name: content for files in notebooks for name, content in files.items()}
-    )
+    lessons = [_lesson_files(course, homework) for homework in chosen]
+    return {
+        (course.checks_path / p.relative_to(course.checks)).as_posix(): p.read_bytes() for p in checks if p.exists()
+    } | {name: content for files in [*lessons, *notebooks] for name, content in files.items()}
 
 
 def engine_files(staff: bool = False) -> dict[str, bytes]:
@@ -107,18 +108,25 @@ def engine_files(staff: bool = False) -> dict[str, bytes]:
     return {path.relative_to(kit.PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 
 
-def data_files(homework: Homework) -> list[Path]:
-    """Those that the lesson names, with the page that credits them."""
-    named = homework.data_named_in(homework.skeleton.text)
-    return list(dict.fromkeys([*named, *homework.data.glob("README.md")])) if named else []
+def _lesson_files(course: Course, homework: Homework) -> dict[str, bytes]:
+    """The lesson, with its data and its pictures. An installed kit has no solutions, and goes by the skeleton."""
+    solution = solutions(course, [homework.name])[0] if course.solution.is_dir() else None
+    name, text = homework.handed
+    data = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in data_files(homework, solution)}
+    files = {f"assignment/{name}": text.encode()} | data
+    if solution and solution.cells and re.search(r"""["'](\./)?data["'/]""", solution.text):
+        files |= {f"assignment/{path}": content for path, content in data.items()}  # a notebook runs in its own folder
+    for link, path in pictures(solution).items() if solution else ():
+        files[posixpath.normpath(f"assignment/{unquote(link)}")] = path.read_bytes()
+    return files
 
 
-def warn_of_leaks(course: Course, chosen: Sequence[Solution]) -> None:
-    """A likeness may be meant, as when a lesson states its formula as code; `verify` is what fails on it."""
+def warn(course: Course, chosen: Sequence[Solution]) -> None:
+    """Of leaks and lost pictures, on which `verify` fails. A likeness may be meant, as in a formula stated as code."""
     files = course_files(course, [solution.homework for solution in chosen])
     for solution in chosen:
-        for leak in leaks(solution, files):
-            print(printable(tr("注意：", "Warning: ") + leak))
+        for message in [*leaks(solution, files), *missing_pictures(solution)]:
+            print(printable(tr("注意：", "Warning: ") + message))
 
 
 def write_zip(path: Path, files: dict[str, bytes]) -> None:
@@ -145,7 +153,7 @@ def _check(course: Course, chosen: Sequence[Solution]) -> None:
         for solution in chosen:
             with contextlib.suppress(LibraryMissing):  # one can hand out what one's own computer cannot run
                 refuse_stale(solution, runner)
-    warn_of_leaks(course, chosen)
+    warn(course, chosen)
 
 
 def _write_folder(course: Course, folder: Path, chosen: list[Homework]) -> None:

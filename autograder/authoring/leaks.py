@@ -4,16 +4,24 @@ import ast
 import keyword
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from autograder.authoring.solution import Blank, Solution
 from autograder.language import tr
-from autograder.reading.blanks import simple_statements
 
 _TOKEN = re.compile(r"\w+|\S")
 _FEWEST_TOKENS = 6  # a shorter expression may stand anywhere
 _RENAMED_FROM = 12  # one of this length is known under other variables' names too
 _SHARE = 0.6  # of a blank, beyond which it is given away
 _LARGEST_SEARCHED = 20 * 2**20
+
+
+class _Piece(NamedTuple):
+    """A sentence of an answer, or one of its expressions."""
+
+    size: int
+    pattern: re.Pattern[str]
+    is_telling: bool = True  # it is too long to stand somewhere by chance
 
 
 def leaks(solution: Solution, files: Mapping[str, bytes]) -> Iterator[str]:
@@ -23,32 +31,46 @@ def leaks(solution: Solution, files: Mapping[str, bytes]) -> Iterator[str]:
         for blank in solution.blanks_in(name):
             pieces = _sentences(solution, blank) if name in solution.written else _expressions(solution, name, blank)
             for file, text in texts.items():
-                found = [(size, match) for size, pattern in pieces if (match := pattern.search(text))]
-                if found and sum(size for size, _ in found) >= _SHARE * sum(size for size, _ in pieces):
-                    where = f"{file}:{text.count(chr(10), 0, found[0][1].start()) + 1}"
+                if line := _given_away_at(pieces, text):
                     what = tr(
-                        f"{name} 的答案出现在学生会拿到的 {where}",
-                        f"the answer to {name} is in {where}, which students get",
+                        f"{name} 的答案出现在学生会拿到的 {file}:{line}",
+                        f"the answer to {name} is in {file}:{line}, which students get",
                     )
                     yield str(solution.error(blank[0], what, what))
 
 
-def _sentences(solution: Solution, blank: Blank) -> list[tuple[int, re.Pattern[str]]]:
+def _given_away_at(pieces: list[_Piece], text: str) -> int | None:
+    """The line of the first telling piece, if those in the text are most of the answer, or every piece is there."""
+    found = {piece: match for piece in pieces if (match := piece.pattern.search(text))}
+    telling = [piece for piece in pieces if piece in found and piece.is_telling]
+    is_most = sum(piece.size for piece in telling) >= _SHARE * sum(piece.size for piece in pieces)
+    if telling and (is_most or all(piece in found for piece in pieces)):
+        return text.count("\n", 0, found[telling[0]].start()) + 1
+    return None
+
+
+def _sentences(solution: Solution, blank: Blank) -> list[_Piece]:
     lines = [line.split() for line in solution.answer(blank).split("\n") if len(line.strip()) >= 12]
-    return [(len(words), re.compile(r"[\s#]+".join(map(re.escape, words)))) for words in lines]
+    return [_Piece(len(words), re.compile(r"[\s#]+".join(map(re.escape, words)))) for words in lines]
 
 
-def _expressions(solution: Solution, function: str, blank: Blank) -> list[tuple[int, re.Pattern[str]]]:
+def _expressions(solution: Solution, function: str, blank: Blank) -> list[_Piece]:
+    """Each statement's value, and what a loop runs over or an `if` tests. A short one is sought with its statement."""
     node = solution.functions[function]
     variables = {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
     variables |= {argument.arg for argument in node.args.args}
+    inside = [s for s in ast.walk(node) if isinstance(s, ast.stmt) and blank[0] < s.lineno < blank[1]]
     pieces = []
-    for statement in simple_statements(node):
-        if blank[0] < statement.lineno < blank[1] and not isinstance(statement, ast.Import | ast.ImportFrom):
-            code = ast.get_source_segment(solution.text, getattr(statement, "value", None) or statement) or ""
-            tokens = _TOKEN.findall(code)
-            if len(tokens) >= _FEWEST_TOKENS:
-                pieces.append((len(tokens), _pattern(tokens, variables if len(tokens) >= _RENAMED_FROM else set())))
+    for statement in sorted(inside, key=lambda statement: statement.lineno):
+        parts = [getattr(statement, field, None) for field in ("value", "iter", "test")]
+        if not (value := next(filter(None, parts), None)):
+            continue
+        tokens = _TOKEN.findall(ast.get_source_segment(solution.text, value) or "")
+        if len(tokens) >= _FEWEST_TOKENS:
+            pieces.append(_Piece(len(tokens), _pattern(tokens, variables if len(tokens) >= _RENAMED_FROM else set())))
+        else:
+            line = _TOKEN.findall(solution.program.lines[statement.lineno - 1].partition("#")[0])
+            pieces.append(_Piece(len(tokens), _pattern(line, set()), is_telling=False))
     return pieces
 
 

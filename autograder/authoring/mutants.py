@@ -27,7 +27,7 @@ def mutants(solution: Solution, function: str) -> Iterator[Mutant]:
     first = solution.program.definitions[function].line
     before = ast.unparse(node).split("\n")
     for index in spots:
-        for field, value in _changes(nodes[index], parameters):
+        for field, value in changes(nodes[index], parameters):
             mutant = copy.deepcopy(node)
             setattr(list(ast.walk(mutant))[index], field, value)
             code = ast.unparse(mutant)
@@ -37,7 +37,7 @@ def mutants(solution: Solution, function: str) -> Iterator[Mutant]:
             yield Mutant(vars(nodes[index])["lineno"], shown.strip(), text)
 
 
-def _changes(node: ast.AST, parameters: list[str]) -> Iterator[tuple[str, Any]]:
+def changes(node: ast.AST, parameters: list[str]) -> Iterator[tuple[str, Any]]:
     match node:
         case ast.BinOp(op=operator) | ast.AugAssign(op=operator) | ast.BoolOp(op=operator):
             yield from (("op", other()) for other in OPERATORS.get(type(operator), [])[:_FOR_EACH_OPERATOR])

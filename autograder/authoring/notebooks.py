@@ -7,7 +7,8 @@ from typing import Any
 import jupytext
 from nbformat import v4
 
-from autograder.authoring.lessons import BEGIN, END, KERNEL
+from autograder.authoring.lessons import BEGIN, END, KERNEL, answered_by, shown_attachments
+from autograder.authoring.needed import pictures
 from autograder.authoring.solution import Solution
 from autograder.declaring.homework import Task
 
@@ -30,7 +31,7 @@ def source_notebook(solution: Solution, lang: str) -> str:
     start = v4.new_code_cell(_START.format(name=homework.name, lang=lang))
     cells = [v4.new_markdown_cell(_HOW_TO), _graded(start, "buquan-setup", locked=True)]
     waiting = [task for task in homework.tasks.values() if not task.written]
-    for index, cell in enumerate(jupytext.reads(solution.text, fmt="py:percent").cells):
+    for index, cell in enumerate(_lesson_cells(solution)):
         tags, cell.metadata = cell.metadata.get("tags", []), {}
         if "script" in tags:
             continue
@@ -51,6 +52,20 @@ def source_notebook(solution: Solution, lang: str) -> str:
         cell.id = f"cell-{number}"  # not random, so that an unchanged lesson gives an unchanged file
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
     return json.dumps(notebook, ensure_ascii=False, indent=1) + "\n"
+
+
+def _lesson_cells(solution: Solution) -> list[Any]:
+    """With their attachments, which the solution's text cannot hold, and with links that suit the released folder."""
+    cells = jupytext.reads(solution.text, fmt="py:percent").cells
+    prose = [cell for cell in solution.cells or [] if cell.kind != "code" and not answered_by(cell, solution.written)]
+    originals = [cell for cell in prose if "attachment:" in cell.source]
+    showing = [cell for cell in cells if cell.cell_type == "markdown" and "attachment:" in cell.source]
+    for cell, original in zip(showing, originals, strict=False):
+        cell.attachments = shown_attachments(original)
+    for link in pictures(solution):
+        for cell in cells:
+            cell.source = cell.source.replace(link, link.removeprefix("../"))
+    return list(cells)
 
 
 def _defines(source: str, function: str) -> bool:

@@ -14,6 +14,7 @@ from autograder.declaring.references import WHOLE, Reference, References
 from autograder.explaining import crashes
 from autograder.judging.attempt import Attempt, Plan
 from autograder.language import tr
+from autograder.reading.skeleton import parameters
 from autograder.running.compare import fault, flat
 from autograder.running.messages import Outcome
 from autograder.running.probes import returned
@@ -54,6 +55,7 @@ class _Recording:
         if task.function and task.probe is not returned:
             reference.quoted = [_first_call(own) for own in recording["own"]]
             reference.returns = _part_returned(recording["own"], outcome.values)
+        reference.fixed = _is_fixed(task, self._solution, recording["own"])
         return reference
 
     def add_stand_ins(self, task: Task, reference: Reference, recorded: References) -> None:
@@ -123,7 +125,12 @@ class _Recording:
                 if error.lines
                 else "probe"
             )
-            return [tr(f"答案出错（{where}）：", f"the solution fails ({where}): ") + crashes.summary(error)]
+            advice = tr(
+                '。请把文件放在课程的 data/ 文件夹里，再用 "data/文件名" 或 lesson.DATA 读它',
+                '. Put the file in the course\'s data/ folder, and read it as "data/NAME" or through lesson.DATA',
+            )
+            failure = tr(f"答案出错（{where}）：", f"the solution fails ({where}): ") + crashes.summary(error)
+            return [failure + advice * (error.type == "FileNotFoundError")]
         if not is_plain(encode_each(outcome)):
             kinds = {value.description for value in outcome.values if isinstance(value, Opaque)} or {"object"}
             kind = ", ".join(sorted(kinds))
@@ -158,6 +165,34 @@ def _is_all_nan(value: Any) -> bool:
         isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.size > 0
     )
     return floating and bool(np.isnan(flat(value)).all())
+
+
+def _is_fixed(task: Task, solution: Solution, recordings: list[Any]) -> bool:
+    """Whether the function is given nothing, and returns a plain value that the author has not chosen to show."""
+    if not task.function or task.show_answer or "self" in parameters(solution.functions[task.function]):
+        return False
+    if not all(_first_call(recording) == {"fields": {}} for recording in recordings):
+        return False
+    results = [recording["calls"][0].get("result") for recording in recordings]
+    return None not in results and is_plain(results)
+
+
+def for_students(solution: Solution, recorded: References) -> References:
+    """Without the results of a fixed answer, nor of any check that builds on one and so would give it away."""
+    checks = solution.homework.checks
+    withheld = [id for id, reference in recorded.items() if reference.fixed]
+    for fixed in withheld:  # the list grows
+        for id, reference in recorded.items():
+            uses_it = fixed in (*reference.calls, *checks[id].needs)
+            reaches_it = checks[fixed].function in solution.program.reach(reference.names)
+            if id not in withheld and (uses_it or (reaches_it and recorded[fixed].fixed)):
+                withheld.append(id)
+    return recorded | {
+        id: Reference(
+            recorded[id].cases, [], calls=dict.fromkeys(recorded[id].calls), names=recorded[id].names, fixed=True
+        )
+        for id in withheld
+    }
 
 
 def _part_returned(recordings: list[Any], results: list[Any]) -> str:

@@ -5,10 +5,12 @@ import json
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import unquote
 
 from autograder import kit
 from autograder.authoring import handout, package, requirements
 from autograder.authoring.nbgrader_course import directories
+from autograder.authoring.needed import data_files, pictures
 from autograder.authoring.private import folder_seed, private_references
 from autograder.authoring.solution import Solution, solutions
 from autograder.declaring.course import Course
@@ -51,9 +53,11 @@ def command(course: Course, folder: Path, hw: list[str] | None, feedback: str) -
             homework, source = solution.homework, f"{layout.source_directory}/{solution.homework.name}"
             private_references(solution, runner, private, seed)
             files[f"{source}/{homework.name}.ipynb"] = source_notebook(solution, feedback).encode()
-            for path in handout.data_files(homework):
+            for path in data_files(homework, solution):
                 files[f"{source}/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
-    handout.warn_of_leaks(course, chosen)
+            for link, path in pictures(solution).items():
+                files[f"{source}/{unquote(link).removeprefix('../')}"] = path.read_bytes()
+    handout.warn(course, chosen)
     _write_unless_edited(folder, files)
     wheel = _write_package(course, folder, chosen)
     _configure(folder)

@@ -3,6 +3,7 @@
 import ast
 import functools
 import itertools
+import keyword
 import re
 import textwrap
 from collections.abc import Iterator
@@ -31,14 +32,16 @@ class Solution:
     def __init__(self, homework: Homework, path: Path) -> None:
         self.homework, self.path = homework, path
         self.written = [task.id for task in homework.tasks.values() if task.written]
-        self._cells = lessons.read_cells(path) if path.suffix == ".ipynb" else None
+        _check_written_ids(homework)
+        self.cells = lessons.read_cells(path, self.written) if path.suffix == ".ipynb" else None
         try:
-            self.text = lessons.as_text(self._cells, self.written) if self._cells else path.read_text("utf-8-sig")
+            self.text = lessons.as_text(self.cells, self.written) if self.cells else path.read_text("utf-8-sig")
         except UnicodeDecodeError:
             raise AuthoringError(path, 1, "请把它存为 UTF-8 编码", "save it as UTF-8") from None
         if error := syntax_error(self.text):
             raise self.error(error.lineno or 1, error.msg, error.msg)
         self.blanks = list(self._marked())
+        self._check_markers_are_inside()
         _check_tasks(self)
         self._check_blanks()
 
@@ -64,7 +67,7 @@ class Solution:
             stub = MARK if any(re.search(rf"^{id}\s*=", source, re.MULTILINE) for id in self.written) else STUB
             return re.sub(rf"{BEGIN}.*?{END}", stub, source, flags=re.DOTALL)
 
-        return lessons.for_students(self._cells, self.written, cut) if self._cells else None
+        return lessons.for_students(self.cells, self.written, cut) if self.cells else None
 
     def blanks_in(self, name: str) -> list[Blank]:
         """Of a function, a method, or the string that answers a written question."""
@@ -92,7 +95,7 @@ class Solution:
         return "".join([*lines[: node.lineno - 1], before, new, after, *lines[node.end_lineno :]]) if found else None
 
     def error(self, line: int, zh: str, en: str) -> AuthoringError:
-        if self._cells is None:
+        if self.cells is None:
             return AuthoringError(self.path, line, zh, en)
         lines = self.text.split("\n")[:line]
         cell, quoted = sum(bool(re.match(r"# %%( |$)", text)) for text in lines), lines[-1].strip()[:60]
@@ -113,6 +116,18 @@ class Solution:
             if begin:
                 yield begin, number
             begin = None if begin else number
+
+    def _check_markers_are_inside(self) -> None:
+        for name in self.homework.graded:
+            definition = self.program.definitions.get(name)
+            for begin, end in self.blanks:
+                if definition and begin < definition.line < end:
+                    raise self.error(
+                        begin,
+                        f"这对标记括住了整个 {name}。请把它们移到函数里面，让学生拿到 def 那一行和函数说明",
+                        f"these markers enclose the whole of {name}. Move them inside its body, so that students get "
+                        "its def line and its description",
+                    )
 
     def _check_blanks(self) -> None:
         graded = {blank for name in [*self.homework.graded, *self.written] for blank in self.blanks_in(name)}
@@ -179,6 +194,18 @@ def _misplaced(line: str) -> tuple[str, str]:
         f"应写作 {marker}，独占一行，放在被打分的函数里。文字题的答案见 homework.written",
         f"write {marker} alone on its line, in a graded function. For an answer in words, see homework.written",
     )
+
+
+def _check_written_ids(homework: Homework) -> None:
+    """Such an id becomes a variable's name, which nbgrader's own, as in cell-9385ab, cannot be."""
+    for task in homework.tasks.values():
+        if task.written and (not task.id.isidentifier() or keyword.iskeyword(task.id)):
+            raise homework.error(
+                task,
+                "文字题的 id 要像变量名，例如 why_scale。请在这里换一个，再把它写成那一格的 nbgrader ID 或标签（tag）",
+                "a written question's id is like a variable's name, such as why_scale. Choose one here, and give it "
+                "to the cell as its nbgrader ID or as a tag",
+            )
 
 
 def _check_tasks(solution: Solution) -> None:

@@ -1,23 +1,25 @@
-"""`buquan verify`: a mutation test of a course's checks."""
+"""`buquan verify`: a mutation test of a course's checks, and a trial of its handouts."""
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Iterator
 
-from autograder.authoring import handout
+from autograder.authoring import handout, unpacked
 from autograder.authoring.build import stale
 from autograder.authoring.leaks import leaks
 from autograder.authoring.mutants import mutants
-from autograder.authoring.record import record
+from autograder.authoring.needed import missing_pictures
+from autograder.authoring.record import VISIBLE_SEED, record
 from autograder.authoring.seed import course_seed
 from autograder.authoring.solution import Solution, solutions
 from autograder.authoring.variants import Variant, read_variants, variants_path
 from autograder.declaring.course import Course
 from autograder.declaring.homework import AuthoringError, Task
-from autograder.declaring.references import visible
+from autograder.declaring.references import References, visible
 from autograder.judging.homework import Judge
 from autograder.judging.report import Status
-from autograder.language import UserError, printable, tr
+from autograder.language import Text, UserError, printable, tr
 from autograder.notebooks.authoring import verify as notebooks
 from autograder.reading.blanks import STUB
 from autograder.running.launcher import can_confine, open_launcher
@@ -25,6 +27,10 @@ from autograder.running.proof import prove
 from autograder.running.runner import Runner
 
 _SECONDS_FOR_MUTANTS = 15  # of one function
+_WITHHELD = Text(
+    "它会透露一个固定的答案，所以批改时才检查。要让学生看到，请给那个答案的任务写 show_answer=True",
+    "it would give away a fixed answer, so it is checked only when marked, unless that answer has show_answer=True",
+)
 _DAMAGE = {"blank": STUB, "crashing": "raise ValueError", "not compiling": "result = (1 +"}
 
 
@@ -62,7 +68,9 @@ class _Proof:
         if any(path.parent == self._homework.folder for path in outdated):
             return
         yield from leaks(self._solution, handout.course_files(self._course, [self._homework]))
-        yield from self._whole_files()
+        yield from missing_pictures(self._solution)
+        in_place = list(self._whole_files())
+        yield from in_place or unpacked.failures(self._course, self._solution)
         for function in self._homework.graded:
             yield from self._independence(function)
         listed, sound = Counter[bool](), Counter[bool]()
@@ -74,8 +82,16 @@ class _Proof:
                 sound[bool(variant.id)] += 1
         self._summarise(listed, sound)
 
+    @functools.cached_property
+    def _references(self) -> References:
+        """The visible ones, with the results that students' copies withhold."""
+        shown = visible(self._homework)
+        if not any(reference.withheld for reference in shown.values()):
+            return shown
+        return record(self._solution, self._runner, VISIBLE_SEED, read_variants(self._solution))
+
     def _judge(self, text: str) -> Judge:
-        return Judge.of(self._homework, self._solution.as_program(text), self._runner)
+        return Judge.of(self._homework, self._solution.as_program(text), self._runner, self._references)
 
     def _lost(self, judge: Judge) -> dict[Task, str]:
         """Each automatic task that does not pass, with why."""
@@ -108,7 +124,9 @@ class _Proof:
         for task in homework.tasks.values():
             if not task.written and task not in self._lost(blank):
                 yield str(homework.error(task, "空白的题目也能通过它", "the untouched skeleton passes it"))
-            if task.function and private[task.id].cases == visible(homework)[task.id].cases:
+            if not task.written and visible(homework)[task.id].withheld:
+                self._remarks.append(str(homework.error(task, *_WITHHELD)))
+            elif task.function and private[task.id].cases == visible(homework)[task.id].cases:
                 zh, en = (
                     "私有的例子与公开的相同，因为没有用 rng",
                     "its private cases are the visible ones, as none uses rng",

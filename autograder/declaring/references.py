@@ -25,7 +25,12 @@ class Reference:
     changed: list[str] = field(default_factory=list)  # the inputs that the solution itself changes
     quoted: list[Any] = field(default_factory=list)  # by case: the probe's first call of the task's function
     returns: str = ""  # the field of a probe's result that this call returned, or WHOLE, if it is there at all
-    withheld: bool = False  # the results would give away a fixed answer, so only the private reference has them
+    fixed: bool = False  # the results give away an answer that no input changes, as that of `def choice()`
+
+    @property
+    def withheld(self) -> bool:
+        """Whether this is a student's copy, from which the results of a fixed answer have been left out."""
+        return self.fixed and not self.results
 
     @functools.cached_property
     def inputs(self) -> list[Any]:

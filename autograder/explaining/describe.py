@@ -38,7 +38,7 @@ def large_inputs(task: Task, reference: Reference, case: int) -> str:
     """The arguments that `call` only names, and the attributes that a method reads, if they are small enough."""
     given = arguments(task, reference, case) or {}
     texts = {name: written(value, LISTED) for name, value in given.items() if "." in name or not _is_small(value)}
-    return "  ".join(f"{name} = {text}" for name, text in texts.items() if len(text) <= _LONGEST_INPUT)
+    return "\n".join(f"{name} = {text}" for name, text in texts.items() if len(text) <= _LONGEST_INPUT)
 
 
 def difference(task: Task, reference: Reference, case: int, found: Mismatch) -> tuple[str, str]:

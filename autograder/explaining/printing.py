@@ -71,9 +71,17 @@ def _array(array: Any, style: Style) -> str:
     if style.most > BRIEF.most:
         return written(array[: style.most + 1].tolist(), style)
     if array.ndim == 1:
+        array = without_noise(array) if style.digits == BRIEF.digits else array
         return f"[{_joined([written(item, style) for item in array[: style.most + 1].tolist()], style, ' ')}]"
     rows = style._replace(most=style.most if array[:1].size == 1 else _ROWS)
     return f"[{_joined([_array(row, style) for row in array[: rows.most + 1]], rows, ' ')}]"
+
+
+def without_noise(array: Any) -> Any:
+    """With 0 for a rounding error such as 1.388e-17, beside entries of ordinary size."""
+    if array.dtype.kind != "f" or not np.isfinite(array).all():
+        return array
+    return np.where(np.abs(array) < 1e-12 * min(np.abs(array).max(initial=0), 1), 0.0, array)
 
 
 def array_as_python(array: Any, maker: str) -> str:

@@ -138,7 +138,7 @@ AXIS_DROPPED = Slip("axis_dropped",
                     "{0} 的结果少了一个轴，所以和别的数组对不齐。被合并的那个轴要保留下来（`keepdims`）。",
                     "{0} drops the axis that it runs along, so its result does not line up with the other array. "
                     "That axis has to be kept (`keepdims`).")
-OFF_BY_ONE = Slip("off_by_one", "{0} 差了一：{1}。", "{0} is off by one: {1}.")
+OFF_BY_ONE = Slip("off_by_one", "{0} {1}。", "{0} is off by one: {1}.")
 RANGE = Slip("wrong_range", "{0} 的循环次数不对：{1}。", "{0} runs the wrong number of times: {1}.")
 SLICE_END = Slip("slice_end",
                  "切片 {0} 的冒号后面写的是长度，而那里应该是终点，要随起点一起移动。",

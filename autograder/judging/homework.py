@@ -27,9 +27,9 @@ class Judge:
         self._presumed_right: set[str] = set()  # still being decided, when another that reaches them was judged
 
     @classmethod
-    def of(cls, homework: Homework, program: Program, runner: Runner) -> "Judge":
-        """On the visible cases."""
-        references = visible(homework)
+    def of(cls, homework: Homework, program: Program, runner: Runner, references: References | None = None) -> "Judge":
+        """On the visible cases, unless others are given."""
+        references = references or visible(homework)
         names = {name for reference in references.values() for name in reference.names}
         in_a_worker = type(runner) is Runner  # a notebook's kernel cannot run another text
         return cls(Attempt(homework, program, runner, names), references, runner if in_a_worker else None)

@@ -1,7 +1,8 @@
 """Wording that the terminal and the page share."""
 
 import re
-from collections.abc import Collection
+import textwrap
+from collections.abc import Collection, Sequence
 
 from autograder.judging.report import NOT_ANSWERED, HomeworkResult, Report, Status, TaskResult
 from autograder.language import Text, tr
@@ -35,6 +36,12 @@ def score(result: TaskResult | HomeworkResult) -> str:
 def code_apart(hint: str) -> list[tuple[str, bool]]:
     """The hint's pieces, each with whether it is code, which stands between backticks."""
     return [(piece, n % 2 == 1) for n, piece in enumerate(re.split(r"`([^`\n]+)`", hint)) if piece]
+
+
+def dedented(code: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Numbered lines, without the indentation that they all share."""
+    texts = textwrap.dedent("\n".join(text.rstrip() for _, text in code)).split("\n")
+    return [(number, text) for (number, _), text in zip(code, texts, strict=False)]
 
 
 def next_step(report: Report, first: Collection[HomeworkResult] = ()) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from autograder.explaining.printing import without_noise
 from autograder.language import tr
 from autograder.running.compare import close_entries
 
@@ -26,14 +27,15 @@ def draw(got: Any, expected: Any, tolerance: float) -> tuple[Figure, str]:
     sides = [(tr("参考答案", "reference"), expected, _RIGHT), (tr("你的结果", "yours"), got, _WRONG)]
     for axes, (name, array, colour) in zip(figure.subplots(2, gridspec_kw={"hspace": 0.55}), sides, strict=True):
         axes.set_title(tr(f"{name}，形状 {array.shape}", f"{name}, shape {array.shape}"), fontsize=10, loc="left")
-        table = np.atleast_2d(array)
+        table = np.atleast_2d(without_noise(array))
         _table(axes, table, np.ones(table.shape, bool) if differs is None else differs, corner, colour)
         axes.tick_params(labelleft=array.ndim == 2)
     figure.subplots_adjust(left=0.08, right=0.98, top=0.92, bottom=0.08)
     if differs is None:
         return figure, tr("两者的形状不同。", "The shapes differ.")
     count = int(differs.sum())
-    return figure, tr(
+    is_cut = differs.shape[0] > _ROWS or differs.shape[1] > _COLUMNS
+    return figure, tr("这里只画了一部分。", "Only a part is drawn. ") * is_cut + tr(
         f"{differs.size} 个数里有 {count} 个不同，用颜色标出。",
         f"The entries that differ are coloured: {count} of {differs.size}.",
     )

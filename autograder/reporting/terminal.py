@@ -1,7 +1,6 @@
 """A Report on one screen: the score, a line per task, details of failures, and what to do next."""
 
 import sys
-import textwrap
 from collections.abc import Collection, Sequence
 
 from rich.cells import cell_len
@@ -11,7 +10,7 @@ from rich.text import Text
 
 from autograder.judging.report import HomeworkResult, Report, Status, TaskResult
 from autograder.language import can_print, printable, tr
-from autograder.reporting.advice import code_apart, next_step, score
+from autograder.reporting.advice import code_apart, dedented, next_step, score
 
 _STYLES = {
     Status.PASSED: "green",
@@ -61,12 +60,11 @@ def task_lines(task: TaskResult) -> list[Text]:
 
 
 def _own_lines(task: TaskResult) -> list[Text]:
-    """They keep their indentation, but for what they all share. Several are numbered."""
-    own = {number: text.rstrip() for number, text in task.code if number in task.answer}
-    texts = textwrap.dedent("\n".join(own.values())).split("\n")
+    """Several are numbered."""
+    own = dedented([(number, printable(text)) for number, text in task.code if number in task.answer])
     if len(own) == 1:
-        return [Text(printable(texts[0]), "cyan")]
-    return [Text.assemble((f"{n:>3}  ", "dim"), (printable(text), "cyan")) for n, text in zip(own, texts, strict=False)]
+        return [Text(own[0][1], "cyan")]
+    return [Text.assemble((f"{number:>3}  ", "dim"), (text, "cyan")) for number, text in own]
 
 
 def _show_homework(out: Console, homework: HomeworkResult) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from autograder.running import figures
 
-_make_inert = functools.cache(figures.make_inert)
+make_inert_once = functools.cache(figures.make_inert)
 
 
 def import_each(names: Iterable[str]) -> dict[str, str]:
@@ -31,7 +31,7 @@ def load_libraries(names: Iterable[str]) -> dict[str, str]:
         with _without_keras() if name == "tensorflow" else contextlib.nullcontext():
             failed |= import_each([name])
     if "matplotlib.pyplot" in sys.modules:
-        _make_inert()
+        make_inert_once()
     if "tensorflow" in sys.modules:
         _shorten_first_operation()
     gc.freeze()  # and a collection in a fork would copy every page that holds one

@@ -5,7 +5,6 @@ import json
 import linecache
 import marshal
 import os
-import re
 import shutil
 import sys
 import types
@@ -14,34 +13,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.running import errors, figures, jupyter
+from autograder.running import data, errors, figures, jupyter
 from autograder.running.clock import Clock
-from autograder.running.environment import COURSE, REHEARSAL, REHEARSED
+from autograder.running.environment import REHEARSAL, REHEARSED
 from autograder.running.messages import CALLED, FAILED, FILENAME, Failure, Load, Raised, Script, top_names
 from autograder.running.probing import no_keyboard
 from autograder.running.state import Libraries, State, seed
 
 _NAME = Path(FILENAME).stem
 _SECONDS_IN_ALL = 20  # once a run has used this much, each further statement gets only a moment
-_NAMES_THE_DATA = re.compile(r"""["'/\\]data["'/\\]""")
 _MOMENT = 0.05
 _numbers = itertools.count()
 
 
 def new_folder(scratch: Path) -> Path:
     return scratch / f"run-{next(_numbers)}"
-
-
-def _provide_data(folder: Path) -> None:
-    """As `data` and as `../data`, since a student may run their file from the handout's folder or from assignment/."""
-    data = Path(os.environ[COURSE], "data")
-    for place in (folder / "data", folder.parent / "data"):
-        if not data.is_dir() or place.exists():
-            continue
-        if os.name == "nt":  # where a link takes an administrator
-            shutil.copytree(data, place)
-        else:
-            place.symlink_to(data)
 
 
 class Module:
@@ -66,11 +52,10 @@ class Module:
             path.mkdir(parents=True, exist_ok=True)
         for name, content in load.neighbours.items():
             (folder / name).write_bytes(content)
-        if _NAMES_THE_DATA.search(load.text):
-            _provide_data(folder)
 
     def __enter__(self) -> Self:
         """A worker may hold several runs of a student's files. This makes the process this one's."""
+        data.provide(self._folder, self.load.text)
         os.chdir(self._folder)
         self._outside = list(sys.path), sys.modules["__main__"], Libraries()
         sys.path.insert(0, str(self._folder))

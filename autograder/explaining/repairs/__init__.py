@@ -25,7 +25,7 @@ _RULES: list[Rule] = [
     adding.transpose, rearranging.brackets, rearranging.operands, rearranging.indices, rearranging.indentation,
     replacing.operator, replacing.leaving, adding.minus, replacing.assignment, replacing.unused_name, adding.call,
     adding.off_by_one, adding.slice_end, adding.stride, adding.update, adding.average, replacing.divisor,
-    adding.unused_value, steps.instead, steps.last, adding.selection, removing.statement, rearranging.names,
+    adding.unused_value, steps.last, steps.instead, adding.selection, removing.statement, rearranging.names,
     rearranging.statements, replacing.any_value, adding.new_axis, steps.inner, replacing.loop_count, adding.any_value,
     replacing.worked_out_again,
 ]  # fmt: skip

@@ -33,8 +33,9 @@ def instead(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     values, outer = scope.values_in(node), scope.parents[node]
     is_whole = not isinstance(outer, ast.expr) or scope.values_in(outer) != values
     if len(values) == 1 and is_whole:
+        already = [meaning(called_name(call)) for call in ast.walk(node) if isinstance(call, ast.Call)]
         for form, words in _steps(scope).items():
-            if words != AS_AN_ARRAY:
+            if words not in (AS_AN_ARRAY, *already):
                 yield Repair(slips.OTHER_STEP, node, expression(form, _x=expression(values[0])), detail=words)
 
 

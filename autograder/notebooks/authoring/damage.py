@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Iterator
 
-from autograder.authoring.mutants import _changes
+from autograder.authoring.mutants import changes
 from autograder.notebooks.code import CodeCell, first_words, python
 from autograder.notebooks.model import Kind, Notebook
 from autograder.notebooks.work import Work, WorkCell
@@ -56,7 +56,7 @@ def mutants(notebook: Notebook, number: int) -> Iterator[tuple[str, str]]:
     own = {line for line, text in enumerate(code.split("\n"), 1) if text not in given}
     before = ast.unparse(tree).split("\n")
     for index, node in enumerate(ast.walk(tree)):
-        for field, value in _changes(node, []) if getattr(node, "lineno", 0) in own else ():
+        for field, value in changes(node, []) if getattr(node, "lineno", 0) in own else ():
             mutant = copy.deepcopy(tree)
             setattr(list(ast.walk(mutant))[index], field, value)
             text = ast.unparse(mutant)

@@ -24,7 +24,7 @@ def imitate(seed: int) -> None:
     # A pool of threads asks for a lock between processes, which confinement refuses. There are no other processes.
     multiprocessing.context.BaseContext.Lock = lambda self: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
     if "matplotlib.pyplot" in sys.modules:
-        for owner, name, real in importing._make_inert():
+        for owner, name, real in importing.make_inert_once():
             if name in ("savefig", "__init__", "clear"):  # a test may look for the saved file
                 setattr(owner, name, real)
         vars(sys.modules["matplotlib.pyplot"])["show"] = _close_figures
