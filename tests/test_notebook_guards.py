@@ -132,6 +132,7 @@ BESIDE = {
         "del h\ntry: f()\nexcept NameError: pass\nelse: assert False",
         None,
     ),
+    "asking": ("f = 1", "checker.check(f)", None),
     "identity": ("b = [1]\nc = list(b)", "assert b is not c", None),
     "forbidding": (
         "def f(x): return x[0]",
@@ -150,10 +151,12 @@ WRONG = {
 def test_right_answers_cross_as_they_are_written_and_the_rest_run_beside_them(tmp_path):
     cases = APART | BESIDE
     cells = [each for id, (code, test, _) in cases.items() for each in (answer(code, id), check(test, f"t_{id}"))]
-    course = Course(tmp_path, {NAME: [cell("import numpy as np"), *cells]})
+    course = Course(
+        tmp_path, {NAME: [cell("import numpy as np\nclass checker:\n    def check(x): assert x == 1"), *cells]}
+    )
     built = course.run("build").stdout
     assert "left out" not in built
-    assert "fool them: t_deleting, t_identity, t_forbidding, t_writing\n" in built
+    assert "fool them: t_deleting, t_asking, t_identity, t_forbidding, t_writing\n" in built
     others = {id: other for id, (_, _, other) in APART.items()}
     marked = course.mark({"other": course.solved(NAME, **others), "wrong": course.solved(NAME, **WRONG)})
     assert failed(marked["other"]) == {}

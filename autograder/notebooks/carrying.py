@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from autograder.notebooks.code import Step, words
+from autograder.notebooks.code import Step, bound_by, words
 from autograder.notebooks.model import Notebook, Question
 from autograder.notebooks.placing import Plan, solution_plan
 from autograder.notebooks.run import Run, Setting
@@ -41,7 +41,7 @@ class CarryingRun(Run):
 
 def _still_needed(plan: Plan, solution: Plan) -> Plan:
     """Up to the student's last statement that sets a name which the solution does not. A later answer may use it."""
-    provided = {name for step in solution if isinstance(step, Step) for name in names(step.statement).binds}
+    provided = bound_by(step.statement for step in solution if isinstance(step, Step))
     needed = 0
     for count, step in enumerate(plan, 1):
         if isinstance(step, Step) and step.own:

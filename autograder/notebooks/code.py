@@ -5,9 +5,12 @@ import functools
 import marshal
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from autograder.notebooks.model import Kind, Notebook
 from autograder.notebooks.sandbox.protocol import Code, filename
+from autograder.reading.names import names
 from autograder.reading.source import plain_python
 from autograder.reading.statements import Statement, runnable, split
 
@@ -57,6 +60,16 @@ def python(source: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def statements(source: str) -> list[Statement]:
     return split(python(source))
+
+
+def code_of(notebook: Notebook, *kinds: Kind) -> list[Statement]:
+    """The instructor's statements in the cells of these kinds, or of every kind."""
+    cells = [cell for cell in notebook.cells if cell.kind is not Kind.TEXT and cell.kind in (kinds or list(Kind))]
+    return [statement for cell in cells for statement in statements(cell.source)]
+
+
+def bound_by(code: Iterable[Statement]) -> set[str]:
+    return {name for statement in code for name in names(statement).binds}
 
 
 def words(text: str) -> set[str]:

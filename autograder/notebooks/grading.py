@@ -18,6 +18,8 @@ from autograder.notebooks.work import Work
 from autograder.notebooks.written import written_answer
 from autograder.running.runner import Unavailable
 
+NO_FILE = "no_file"  # the diagnosis of each task of a notebook that was not handed in
+
 
 @dataclass
 class Graded:
@@ -160,7 +162,7 @@ def absent(notebook: Notebook) -> Graded:
     """For a notebook of which the student has no file."""
     message = tr(f"没有找到 {notebook.file}", f"there is no file for {notebook.file}")
     tasks = [
-        TaskResult(id, id, score.points, Status.WAITING if score.written else Status.BLANK, message)
+        TaskResult(id, id, score.points, Status.WAITING if score.written else Status.BLANK, message, NO_FILE)
         for id, score in notebook.tasks.items()
     ]
     return Graded("", tasks)

@@ -11,7 +11,7 @@ from autograder.declaring.homework import Homework
 from autograder.judging.recognise import recognise
 from autograder.language import UserError
 from autograder.notebooks import landmarks
-from autograder.notebooks.code import statements
+from autograder.notebooks.code import bound_by, statements
 from autograder.notebooks.homework import NotebookHomework
 from autograder.notebooks.model import Kind, Notebook
 from autograder.notebooks.work import Work, read_work
@@ -89,7 +89,7 @@ def _likeness(homework: NotebookHomework, notebook: Notebook, work: Work, common
     sure = len(shared) > 1 and len(shared) >= _ENOUGH * len(own)
     path = PurePath(work.name)
     named = path.stem.lower() in (PurePath(notebook.file).stem.lower(), homework.name.lower())
-    bound = {name for landmark in found if landmark.statement for name in names(landmark.statement).binds}
+    bound = bound_by(landmark.statement for landmark in found if landmark.statement)
     asked = _asked(notebook)
     return _Likeness(sure, len(shared - common) if sure else 0, named, len(asked & bound) / max(len(asked), 1))
 

@@ -25,6 +25,7 @@ class WorkCell:
     text: str
     code: CodeCell | None = None  # None for prose
     ids: tuple[str, ...] = ()
+    locked: bool = False  # as the cells are that a tool adds when it releases a notebook
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def _from_notebook(cell: Cell) -> WorkCell:
     is_answer = cell.nbgrader.get("solution") and cell.nbgrader.get("cell_type") == "code"
     is_code = cell.kind == "code" or is_answer
     code = CodeCell(cell.source, first_words(cell.source)) if is_code else None
-    return WorkCell(cell.source, code, tuple(ids_of(cell)))
+    return WorkCell(cell.source, code, tuple(ids_of(cell)), locked=cell.metadata.get("editable") is False)
 
 
 def _from_script(text: str) -> Iterator[WorkCell]:

@@ -24,11 +24,13 @@ def build(course: Course, name: str) -> list[Path]:
     with open_launcher(course.root, can_confine()) as launcher:  # as in `mark`, so that what passes here passes there
         setting = Setting(launcher, folder.files, folder.files)
         trials = [Trials(setting, draft.notebook) for draft in drafts]
-        uses = [each.in_one_process() for each in trials]
-        beside = files.handed_out(folder.files, drafts, uses)
+        use = files.Use()
+        for each in trials:
+            each.in_one_process(use)
+        beside = files.handed_out(folder.files, drafts, use)
         _refuse_marked_files(folder, beside)
-        for each, use in zip(trials, uses, strict=True):
-            each.apart(beside, outputs=use.written - use.read)
+        for each in trials:
+            each.apart(beside, use.outputs)
             each.as_marked()
     contents = {draft.notebook.file: draft.for_students() for draft in drafts}
     contents |= {file: folder.files[file].read_bytes() for file in sorted(beside)}

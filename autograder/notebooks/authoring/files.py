@@ -14,27 +14,37 @@ from autograder.reading.names import names
 
 @dataclass
 class Use:
-    """What the solution of one notebook did with the files."""
+    """What the solutions have done with the files."""
 
-    read: set[str] = field(default_factory=set)  # with its hidden tests
+    read: set[str] = field(default_factory=set)  # with the hidden tests
     read_visibly: set[str] = field(default_factory=set)  # without them
     written: set[str] = field(default_factory=set)
 
+    @property
+    def outputs(self) -> set[str]:
+        """What an earlier run of the solution has left behind."""
+        return self.written - self.read
 
-def handed_out(files: Collection[str], drafts: list[Draft], uses: list[Use]) -> set[str]:
+
+def handed_out(files: Collection[str], drafts: list[Draft], use: Use) -> set[str]:
     cells = [cell for draft in drafts for cell in draft.notebook.cells]
+    chosen = _named_or_needed(files, cells, use) - use.outputs
+    chosen = {name for name in chosen if not name.endswith(".ipynb")}  # it may be a copy with the answers
+    for draft in drafts:
+        chosen |= _under(files, draft.files)
+    for draft in drafts:
+        chosen -= _under(files, [*draft.private_files, draft.notebook.file])
+    return chosen
+
+
+def _named_or_needed(files: Collection[str], cells: list[Cell], use: Use) -> set[str]:
+    """Without those that only a hidden test needs."""
+    released = [cell.released or "" for cell in cells]
     visible_code = [_visible(cell) for cell in cells if cell.kind is not Kind.TEXT]
     hidden_code = [cell.source for cell in cells if cell.test.hidden]
-    read = {name for use in uses for name in use.read}
-    needed = {name for use in uses for name in use.read_visibly} | named(files, visible_code)
-    secret = (read | named(files, hidden_code)) - needed
-    released = [cell.released or "" for cell in cells]
+    needed = use.read_visibly | named(files, visible_code)
     mentioned = named(files, released) | _in_named_folders(files, [*released, *visible_code])
-    outputs = {name for use in uses for name in use.written} - read
-    listed = _under(files, [name for draft in drafts for name in draft.files])
-    private = _under(files, [name for draft in drafts for name in draft.private_files])
-    chosen = {name for name in (needed | mentioned) - secret - outputs if not name.endswith(".ipynb")}
-    return (chosen | listed) - private - {draft.notebook.file for draft in drafts}
+    return needed | (mentioned - use.read - named(files, hidden_code))
 
 
 def named(files: Collection[str], texts: Iterable[str]) -> set[str]:

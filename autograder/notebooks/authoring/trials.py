@@ -9,6 +9,7 @@ from dataclasses import replace
 from autograder.explaining import crashes
 from autograder.language import tr
 from autograder.notebooks.authoring import files, libraries, trust, versions
+from autograder.notebooks.authoring.inside import Meddling
 from autograder.notebooks.carrying import CarryingRun
 from autograder.notebooks.code import Step, steps_of
 from autograder.notebooks.model import Kind, Notebook
@@ -52,8 +53,8 @@ class Trials:
         self.unsound: list[int] = []  # see versions.without_hidden
         self.absent: list[str] = []  # packages that it imports, though no test needs them
 
-    def in_one_process(self) -> files.Use:
-        """As in Jupyter, which shows what the solution passes at all, and what it does with its files."""
+    def in_one_process(self, use: files.Use) -> None:
+        """As in Jupyter, which shows what the solution passes at all. What it does with the files is added to `use`."""
         notebook = self.notebook
         notebook.libraries = libraries.installed(self.setting, notebook)
         for cell in notebook.tests.values():
@@ -62,23 +63,25 @@ class Trials:
         self.absent = libraries.absent(run)
         self._leave_out(run)
         notebook.seconds = run.limit
-        use = files.Use(_union(run.read.values()), _union(run.read.values()), run.written)
+        visible = run
         if any(cell.test.hidden for cell in notebook.tests.values()):
             visible = _Traced(self.setting, versions.without_hidden(notebook)).complete()
-            use.read_visibly = _union(visible.read.values())
+        use.read |= _union(run.read.values())
+        use.read_visibly |= _union(visible.read.values())
+        use.written |= run.written
         tests = [cell.source for cell in notebook.tests.values()]
         modules = {name for name in self.setting.course if name.endswith(".py")}
         by_tests = _union(run.read[number] for number in notebook.tests) | files.named(self.setting.course, tests)
-        notebook.for_tests = sorted((by_tests | modules) - (use.written - use.read))
-        return use
+        notebook.for_tests = sorted((by_tests | modules) - use.outputs)
 
     def apart(self, handed: set[str], outputs: set[str]) -> None:
         """Move each test that can be moved out of the worker. `outputs` are files that an earlier run left behind."""
         notebook = self.notebook
         inputs = {name: path for name, path in self.setting.course.items() if name not in outputs}
         self.setting = replace(self.setting, handed=inputs, course=inputs)
+        meddling = Meddling(notebook)
         for cell in notebook.tests.values():
-            cell.test.inside = trust.must_run_inside(notebook, cell)
+            cell.test.inside = meddling.is_in(cell)
         while True:
             trust.settle_names(notebook)
             run = _Traced(self.setting, notebook).complete()
@@ -103,6 +106,11 @@ class Trials:
             blank = CarryingRun(self.setting, notebook, blank_plan(notebook), notebook.tests, {}).complete()
             for number, verdict in blank.verdicts.items():
                 notebook.cells[number].test.carries = not (verdict.passed or verdict.partial)
+        self._drop_tasks()
+
+    def _drop_tasks(self) -> None:
+        """A test that is left out still runs, for what it assigns, but belongs to no task."""
+        notebook = self.notebook
         lost = {notebook.cells[number].task for number in self.left_out}
         for number in self.left_out:
             notebook.cells[number].task = ""

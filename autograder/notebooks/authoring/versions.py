@@ -4,7 +4,7 @@ import copy
 import sys
 
 from autograder.notebooks.authoring.trust import settle_names
-from autograder.notebooks.code import statements
+from autograder.notebooks.code import code_of
 from autograder.notebooks.model import Built, Kind, Notebook, Test
 from autograder.reading.names import names
 
@@ -45,5 +45,4 @@ def for_gradescope(built: Built) -> Built:
 
 
 def imports(notebook: Notebook) -> set[str]:
-    code = [s for cell in notebook.cells if cell.kind is not Kind.TEXT for s in statements(cell.source)]
-    return {module for statement in code for module in names(statement).aliases.values()}
+    return {module for statement in code_of(notebook) for module in names(statement).aliases.values()}
