@@ -216,6 +216,8 @@ REPAIRS = {  # what the student wrote, and one of the things that it is turned i
     "CONDITION": ("if X:\n    return w", "if True:\n    return w"),
     "HELD": ("return X + b", "return X + w['b']"),
     "START": ("v = 0\nreturn v", "v = 0 + float('inf')\nreturn v"),
+    "EMPTINESS": ("if X.any():\n    return w", "if len(X) > 0:\n    return w"),
+    "SLICE_LENGTH": ("return X[2 * i : w - 1]", "return X[2 * i : 2 * i + w]"),
     "LOOKUP": ("return X[w]", "return w"),
     "OTHER_STEP": ("return 1 / (1 + np.exp(X))", "return np.maximum(X, 0)"),
     "DIVISOR": ("return w.sum() / 3", "return w.sum() / len(w)"),

@@ -14,6 +14,10 @@ SLIPS = {  # the homework, its task, the pieces of the hint, and the edits
         "k_means", "distances", ["right when the number of features (columns) in `X` is 2", "is 1, 3, 4 or 5"],
         (DISTANCES, "D = np.hypot(gaps[:, :, 0], gaps[:, :, 1])"),
     ),
+    "a size that is no cause": (
+        "k_means", "distances", ["only when the number of features (columns) in `X` equals"],
+        (DISTANCES, "D = np.zeros_like(X)\n        D[:] = np.linalg.norm(gaps, axis=-1).reshape(X.shape)"),
+    ),
     "no self, and an axis": (
         "k_means", "distances", ["inside `self`", "wrong axis"],
         ("- self.centres[None", "- centres[None"), ("2).sum(axis=2))", "2).sum(axis=1))"),

@@ -22,6 +22,7 @@ from autograder.running.environment import COURSE, REHEARSAL
 _SECONDS_FOR_THE_LESSON = 120  # one that runs for so long has found what it needs
 # Python imports a module of this name as it starts, in the lesson, the grader and the workers alike.
 _SITECUSTOMIZE = """\
+import os
 import sys
 from importlib.machinery import PathFinder
 
@@ -29,9 +30,9 @@ from importlib.machinery import PathFinder
 class StudentsFinder(PathFinder):
     @classmethod
     def find_spec(cls, name, path=None, target=None):
-        spec = super().find_spec(name, path, target)
-        is_hidden = name in {hidden!a} and spec and not (spec.origin or "").startswith({handout!a})
-        return None if is_hidden else spec
+        if name in {hidden!a}:
+            path = [folder for folder in sys.path if os.path.abspath(folder).startswith({handout!a})]
+        return super().find_spec(name, path, target)
 
 
 sys.meta_path[sys.meta_path.index(PathFinder)] = StudentsFinder

@@ -37,7 +37,7 @@ _FUNCTIONS = """
     minimum: maximum | maximum: minimum max | std: var | var: std
     reduce_mean: reduce_sum | reduce_sum: reduce_mean | reduce_max: reduce_mean | reduce_prod: reduce_mean
     sqrt: abs square | square: abs sqrt | abs: sqrt square | exp: log | log: exp
-    log2: log | log10: log | log1p: log | exp2: exp | expm1: exp | sin: cos | cos: sin
+    ln: log | log2: log | log10: log | log1p: log | exp2: exp | expm1: exp | sin: cos | cos: sin
     zeros: ones | ones: zeros | empty: zeros | zeros_like: ones_like copy | ones_like: zeros_like copy
     empty_like: zeros_like copy | any: all | all: any | floor: ceil | ceil: floor | round: floor
     lower: upper | upper: lower | append: extend | extend: append

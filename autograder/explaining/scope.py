@@ -131,9 +131,11 @@ class Scope:
 
     @functools.cached_property
     def unread(self) -> list[str]:
-        """The unused variables, and whatever an argument holds that the function never mentions."""
-        text = ast.unparse(self.node)
-        return [*self.unused, *(value for value in self.held if value not in text)]
+        """The unused variables, and the parameters and what they hold that the student's own lines never mention."""
+        own = [statement for statement in self.statements if not hasattr(statement, "body")]
+        read = {value for statement in own for value in self.values_in(statement)}
+        holders = {value.partition("[")[0] for value in self.held}
+        return [*self.unused, *(value for value in [*self.parameters, *self.held] if value not in read | holders)]
 
     @property
     def sample_counts(self) -> list[str]:
@@ -155,6 +157,11 @@ class Scope:
         above = [name for name in self.skeleton.above(self.function) if name.rpartition(".")[0] == owner]
         fitting = [name for name in above if len(self.skeleton.parameters(name)) == arguments + bool(owner)]
         return [name.replace(f"{owner}.", "self.") if owner else name for name in fitting if "__" not in name][-1:]
+
+    @property
+    def loop_variables(self) -> list[str]:
+        loops = [node for node in self._nodes if isinstance(node, ast.For | ast.comprehension)]
+        return [name for loop in loops for name in self.values_in(loop.target)]
 
     @functools.cached_property
     def loop_steps(self) -> dict[str, ast.expr]:

@@ -89,7 +89,10 @@ OTHER_STEP = Slip("wrong_function",
                   "{0} 做的不是这一步需要的运算：这里要的是{1}。", "{0} is not what this step needs, which is {1}.")
 DIVISOR = Slip("wrong_divisor",
                "{0} 除错了数：除数应该是 {1} 的行数。",
-               "{0} divides by the wrong number, and not by that of the rows in {1}.")
+               "{0} has the wrong divisor: it should count the rows of {1}.")
+EMPTINESS = Slip("wrong_condition",
+                 "条件 {0} 判断的不是 {1} 是否为空。这里要看的是它有几行。",
+                 "The condition {0} does not test whether {1} is empty. What counts is its number of rows.")
 LEAVES_LOOP = Slip("loop_left",
                    "{0} 结束了整个循环，而这里只该跳过这一轮。",
                    "{0} ends the whole loop, where only this turn should be skipped.")
@@ -143,6 +146,9 @@ RANGE = Slip("wrong_range", "{0} 的循环次数不对：{1}。", "{0} runs the 
 SLICE_END = Slip("slice_end",
                  "切片 {0} 的冒号后面写的是长度，而那里应该是终点，要随起点一起移动。",
                  "The slice {0} has a length after its colon. That place is for the end, which moves with the start.")
+SLICE_LENGTH = Slip("slice_end",
+                    "切片 {0} 的终点不对：它应该在起点之后 {1} 格。",
+                    "The slice {0} ends in the wrong place, which should be {1} cells after its start.")
 STRIDE = Slip("wrong_stride", "{0} 每次移动的距离不对：{1}。", "{0} moves by the wrong distance: {1}.")
 NOT_COPIED = Slip("not_copied",
                   "{0} 没有复制数组：两个名字指的是同一个数组，改一个，另一个也跟着变。",

@@ -1,6 +1,5 @@
 """Why a function has failed, where no recorded mistake says so. Nothing here changes a status."""
 
-import ast
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -59,8 +58,8 @@ def by_experiment(
     if _names_its_cause(verdict) or _id(verdict) == "input_changed":
         return verdict
     if scope and _id(verdict) != "global_for_parameter":
-        one_size = _one_size(attempt, task, reference, replaced, scope)
-        observed = list(filter(None, [one_size or verdict.finding, names.remark(scope)]))
+        by_size = _by_size(attempt, task, reference, replaced, scope)
+        observed = list(filter(None, [by_size or verdict.finding, names.remark(scope)]))
         verdict = replace(verdict, finding=findings.joined(*observed) if observed else None)
     example = paste.invitation(task, reference, verdict.case, attempt.program.lines) or inputs
     return replace(verdict, message=f"{verdict.message}\n{example}".rstrip())
@@ -95,7 +94,7 @@ def _with_slips(verdict: Verdict, shown: Shown) -> Verdict:
     return replace(verdict, finding=found, line=line, further_lines=further, certain=True)
 
 
-def _one_size(attempt: Attempt, task: Task, reference: Reference, replaced: list[Task], scope: Scope) -> Finding | None:
+def _by_size(attempt: Attempt, task: Task, reference: Reference, replaced: list[Task], scope: Scope) -> Finding | None:
     """Each case is run alone, since an exception ends a run."""
     cases = range(len(reference.cases))
     if len(cases) < 3:
@@ -105,9 +104,8 @@ def _one_size(attempt: Attempt, task: Task, reference: Reference, replaced: list
         passing = [n for n in cases if passes(task, alone[n], attempt.run(task, alone[n], Plan(replaced)))]
     except Unavailable:
         return None
-    numbers = [node.value for own in scope.statements for node in ast.walk(own) if isinstance(node, ast.Constant)]
     arguments = [describe.arguments(task, reference, case) or {} for case in cases]
-    return sizes.right_for_one_size(arguments, passing, numbers)
+    return sizes.limited_to(scope, arguments, passing)
 
 
 def _parameter_order(attempt: Attempt, task: Task) -> Finding | None:

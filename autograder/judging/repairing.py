@@ -7,7 +7,7 @@ import ast
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.declaring.homework import SECONDS, Finding, Task
 from autograder.explaining import findings, slips
@@ -30,7 +30,7 @@ class _Budget(NamedTuple):
     may_delete: bool = True
 
 
-_USUAL = _Budget(900, 4, 400)
+_USUAL = _Budget(1100, 3, 400)
 _WITH_TENSORS = _Budget(200, 3, 120)  # a call takes several times as long
 _WITH_FIGURES = _Budget(90, 2, 30)
 _WITH_A_LONGER_LIMIT = _Budget(24, 0, 0, may_delete=False)  # such checks are loose, and deleting may pass them
@@ -79,6 +79,28 @@ class _Tried:
     def deletes(self) -> bool:
         return self.change[0].slip in _DELETIONS
 
+    def leaves_open(self, change: Change) -> bool:
+        """Whether that change is worth trying next.
+
+        It is not if it lies beyond a crash; nor if it only reworks this one, which would tell one slip as two.
+        """
+        crash = self.outcome.error.lines[:1] if self.outcome.error else []
+        unreached = [s.lineno for s in self.function.body if crash and s.lineno > crash[0]]
+        if unreached and all(_span(repair.old)[0][0] >= unreached[0] for repair in change):
+            return False
+        if not (self.change and (self.deletes or self.change[0].slip is change[0].slip)):
+            return True
+        return not any(_overlap(one.old, other.old) for one in self.change for other in change)
+
+
+def _span(node: Any) -> tuple[tuple[int, int], tuple[int, int]]:
+    return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+
+
+def _overlap(one: ast.AST, other: ast.AST) -> bool:
+    (start, end), (other_start, other_end) = _span(one), _span(other)
+    return start < other_end and other_start < end
+
 
 def search(experiment: Experiment, scope: Scope, case: int) -> Shown | None:
     """Each repair is first tried on `case`, which the student's own function fails."""
@@ -117,14 +139,14 @@ class _Search:
         if self._is_right(own):
             return None  # the fault lies in what the rest of the file does
         firsts = []
-        for first in self._each(scope, self._budget.first_repairs):
+        for first in self._each(scope, own, self._budget.first_repairs):
             if self._is_right(first):
                 return Shown([self._located(first, self._is_one_of_several(first, scope))], [slips.ONE_CHANGE])
             firsts.append(first)
         halfway = self._nearest(firsts, own)
         for first in halfway:
             mended = scope.repaired(first.function)
-            for second in self._each(mended, self._budget.second_repairs):
+            for second in self._each(mended, first, self._budget.second_repairs):
                 if self._is_right(second):
                     last = self._located(second, self._is_one_of_several(second, mended))
                     return Shown([self._located(first), last], [slips.TWO_CHANGES])
@@ -133,9 +155,10 @@ class _Search:
                 return Shown([self._located(first)], left)
         return None
 
-    def _each(self, scope: Scope, most: int) -> Iterator[_Tried]:
+    def _each(self, scope: Scope, before: _Tried, most: int) -> Iterator[_Tried]:
+        """The repairs of the function as it was `before`, each with how it comes out."""
         barred = () if self._budget.may_delete else (*_DELETIONS, slips.ARGUMENT)
-        allowed = (change for change in changes(scope) if change[0].slip not in barred)
+        allowed = (change for change in changes(scope) if change[0].slip not in barred and before.leaves_open(change))
         return self._tried(itertools.islice(allowed, most), scope)
 
     def _tried(self, candidates: Iterable[Change], scope: Scope) -> Iterator[_Tried]:

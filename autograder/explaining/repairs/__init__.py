@@ -23,11 +23,11 @@ _RULES: list[Rule] = [
     removing.argument, replacing.axis, adding.axis, replacing.plus, replacing.minus, replacing.number,
     replacing.fixed_number, rearranging.shared_factor, replacing.function, replacing.library, replacing.product,
     adding.transpose, rearranging.brackets, rearranging.operands, rearranging.indices, rearranging.indentation,
-    replacing.operator, replacing.leaving, adding.minus, replacing.assignment, replacing.unused_name, adding.call,
-    adding.off_by_one, adding.slice_end, adding.stride, adding.update, adding.average, replacing.divisor,
-    adding.unused_value, steps.last, steps.instead, adding.selection, removing.statement, rearranging.names,
-    rearranging.statements, replacing.any_value, adding.new_axis, steps.inner, replacing.loop_count, adding.any_value,
-    replacing.worked_out_again,
+    replacing.operator, replacing.leaving, replacing.emptiness, adding.minus, replacing.assignment,
+    replacing.unread_value, adding.call, adding.off_by_one, adding.slice_end, adding.stride, replacing.loop_count,
+    adding.update, adding.average, replacing.divisor, adding.unused_value, steps.last, replacing.any_value,
+    steps.instead, adding.selection, removing.statement, rearranging.names, rearranging.statements, adding.new_axis,
+    steps.inner, adding.any_value, replacing.worked_out_again,
 ]  # fmt: skip
 
 

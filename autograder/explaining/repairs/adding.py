@@ -94,6 +94,9 @@ def off_by_one(node: ast.AST, scope: Scope) -> Iterator[Repair]:
 def slice_end(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     if isinstance(node, ast.Slice) and node.lower and node.upper:
         yield Repair(slips.SLICE_END, node, with_fields(node, upper=ast.BinOp(node.lower, ast.Add(), node.upper)))
+        for length in scope.values_in(node.upper):
+            upper = ast.BinOp(node.lower, ast.Add(), expression(length))
+            yield Repair(slips.SLICE_LENGTH, node, with_fields(node, upper=upper), detail=code(length))
 
 
 def stride(node: ast.AST, scope: Scope) -> Iterator[Repair]:
@@ -147,9 +150,12 @@ def average(node: ast.AST, scope: Scope) -> Iterator[Repair]:
 
 def unused_value(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     """Something that the function has at hand, and never reads."""
-    is_value = node is getattr(scope.parents.get(node), "value", None) and isinstance(scope.parents[node], ast.stmt)
-    is_operand = isinstance(scope.parents.get(node), ast.BinOp) and not is_number(node)
-    if is_value or is_operand or isinstance(node, ast.BinOp):
+    if not isinstance(node, ast.expr) or is_number(node) or scope.is_in_an_index(node):
+        return
+    outer = scope.parents[node]
+    is_value = isinstance(outer, ast.stmt) and node is getattr(outer, "value", None)
+    is_a_part = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
+    if is_value or is_a_part or isinstance(outer, ast.BinOp) or isinstance(node, ast.BinOp):
         yield from _joined_with(node, [value for value in scope.values_at(node) if value in scope.unread][:3])
 
 

@@ -21,6 +21,9 @@ def wrapping(node: ast.AST, scope: Scope) -> Iterator[Repair]:
 
 
 def term(node: ast.AST, scope: Scope) -> Iterator[Repair]:
+    if isinstance(node, ast.Compare) and not isinstance(scope.parents[node], ast.If | ast.While | ast.IfExp):
+        comparison = ast.unparse(with_fields(node, left=ast.Name(""))).strip()
+        yield Repair(slips.EXTRA, node, node.left, detail=code(comparison))
     if not isinstance(node, ast.BinOp):
         return
     sign = _SIGNS.get(type(node.op), "")

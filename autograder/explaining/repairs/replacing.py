@@ -32,6 +32,7 @@ _LIBRARY_NEEDED = {
     ),
     "torch": Text("张量要用 `torch` 里对应的函数", "a tensor needs the matching function of `torch`"),
 }
+_OTHER_NAME = Text("在这个库里，它叫别的名字", "this library has another name for it")
 _ON_ARRAYS = {"max": ["maximum", "max"], "min": ["minimum", "min"], "pow": ["power"]}  # for Python's own functions
 
 
@@ -59,31 +60,41 @@ def number(node: ast.AST, scope: Scope) -> Iterator[Repair]:
 
 
 def fixed_number(node: ast.AST, scope: Scope) -> Iterator[Repair]:
-    if isinstance(node, ast.Constant) and is_number(node) and node.value not in (0, 1):
+    if not (isinstance(node, ast.Constant) and is_number(node)):
+        return
+    if node.value in (0, 1):
+        values = scope.loop_variables if isinstance(scope.around(node), ast.Subscript) else []
+    else:
         may_be_a_size = isinstance(node.value, int)  # which other lines use too
-        values = scope.values_at(node) if may_be_a_size else scope.unused
-        for value in [*values, *scope.sample_counts]:
-            yield Repair(slips.FIXED, node, expression(value), scope.around(node), code(node))
+        values = [*(scope.values_at(node) if may_be_a_size else scope.unused), *scope.sample_counts]
+    for value in values:
+        yield Repair(slips.FIXED, node, expression(value), scope.around(node), code(node))
 
 
-def unused_name(node: ast.AST, scope: Scope) -> Iterator[Repair]:
-    match node:
-        case ast.Name(name, ast.Load()) if name in scope.variables:
-            yield from (_other_value(node, other, scope) for other in scope.unused if other != name)
-        case ast.Name(name, ast.Store()) if name in scope.unused:
-            for other in dict.fromkeys([*scope.unassigned, *scope.variables]):
-                yield Repair(slips.TARGET, node, ast.Name(other, ast.Store()), detail=code(other))
+def unread_value(node: ast.AST, scope: Scope) -> Iterator[Repair]:
+    """Before `any_value`: what the function never reads is the likeliest to have been meant."""
+    yield from (_other_value(node, other, scope) for other in _rivals(node, scope) if other in scope.unread)
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id in scope.unused:
+        for other in dict.fromkeys([*scope.unassigned, *scope.variables]):
+            yield Repair(slips.TARGET, node, ast.Name(other, ast.Store()), detail=code(other))
 
 
 def any_value(node: ast.AST, scope: Scope) -> Iterator[Repair]:
-    """A variable, an item of a dict or an attribute, for another of them."""
+    yield from (_other_value(node, other, scope) for other in _rivals(node, scope) if other not in scope.unread)
+
+
+def _rivals(node: ast.AST, scope: Scope) -> list[str]:
+    """For a variable, an item of a dict or an attribute: the others of these."""
     if not isinstance(getattr(node, "ctx", None), ast.Load):
-        return
-    written = ast.unparse(node)
+        return []
+    written, outer = ast.unparse(node), scope.parents[node]
+    if isinstance(outer, ast.Subscript) and ast.unparse(outer) in scope.held:
+        return []  # the item is replaced as a whole
     is_item = isinstance(node, ast.Subscript) and isinstance(getattr(node.slice, "value", None), str)
-    is_function = written in scope.skeleton.functions and getattr(scope.parents[node], "func", None) is not node
+    is_function = written in scope.skeleton.functions and getattr(outer, "func", None) is not node
     if is_item or is_function or written in scope.variables or written in scope.held:
-        yield from (_other_value(node, other, scope) for other in scope.values_at(node) if other != written)
+        return [other for other in scope.values_at(node) if other != written]
+    return []
 
 
 def worked_out_again(node: ast.AST, scope: Scope) -> Iterator[Repair]:
@@ -165,8 +176,11 @@ def library(node: ast.AST, scope: Scope) -> Iterator[Repair]:
         names = _ON_ARRAYS.get(name, [name])
         if module == "tensorflow" and name in REDUCTIONS:
             names = [*names, f"reduce_{name}"]
-        for other in names if alias != owner else []:
-            yield Repair(slips.LIBRARY, written, expression(f"{alias}.{other}"), detail=_LIBRARY_NEEDED[module])
+        for other in names:
+            if alias != owner:
+                yield Repair(slips.LIBRARY, written, expression(f"{alias}.{other}"), detail=_LIBRARY_NEEDED[module])
+            elif other != name:
+                yield Repair(slips.LIBRARY, written, expression(f"{alias}.{other}"), detail=_OTHER_NAME)
 
 
 def axis(node: ast.AST, scope: Scope) -> Iterator[Repair]:
@@ -185,6 +199,12 @@ def divisor(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
         for value in scope.values_in(node.left) or scope.parameters[:1]:
             yield Repair(slips.DIVISOR, node.right, expression(f"len({value})"), node, code(value))
+
+
+def emptiness(node: ast.AST, scope: Scope) -> Iterator[Repair]:
+    if isinstance(node, ast.If | ast.IfExp) and node.lineno in scope.own_lines:
+        for value, test in itertools.product(scope.values_in(node.test), ("len({}) > 0", "len({}) == 0")):
+            yield Repair(slips.EMPTINESS, node.test, expression(test.format(value)), detail=code(value))
 
 
 def leaving(node: ast.AST, scope: Scope) -> Iterator[Repair]:
@@ -211,8 +231,11 @@ def assignment(node: ast.AST, scope: Scope) -> Iterator[Repair]:
 
 
 def loop_count(node: ast.AST, scope: Scope) -> Iterator[Repair]:
-    """The end of a range, for the length of an array."""
+    """The end of a range, for the last whole step or the length of an array."""
     match node:
+        case ast.Call(ast.Name("range"), [_, end, step]):
+            too_far = Text("最后不满一步的部分也轮到了", "it goes on to a last, incomplete step")
+            yield Repair(slips.RANGE, end, expression("end - step + 1", end=end, step=step), node, too_far)
         case ast.Call(ast.Name("range"), [end] | [_, end]):
             for value in scope.values_at(node):
                 rows = Text(f"`{value}` 的每一行应该轮到一次", f"it should run once for each row of `{value}`")

@@ -28,11 +28,12 @@ _TENSORFLOW = {f"{{0}}.{name}(_x)": meaning(name) for name in ("reduce_mean", "s
 
 def instead(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     """In the place of all that is done to one value, such as the wrong activation."""
-    if not isinstance(node, ast.Call | ast.BinOp) or is_blank_start(node) or scope.is_in_an_index(node):
+    if not isinstance(node, ast.Call | ast.BinOp | ast.Subscript) or is_blank_start(node) or scope.is_in_an_index(node):
         return
     values, outer = scope.values_in(node), scope.parents[node]
     is_whole = not isinstance(outer, ast.expr) or scope.values_in(outer) != values
-    if len(values) == 1 and is_whole:
+    is_read = not isinstance(getattr(node, "ctx", None), ast.Store)
+    if len(values) == 1 and is_whole and is_read and ast.unparse(node) != values[0]:
         already = [meaning(called_name(call)) for call in ast.walk(node) if isinstance(call, ast.Call)]
         for form, words in _steps(scope).items():
             if words not in (AS_AN_ARRAY, *already):
@@ -70,7 +71,8 @@ def _steps(scope: Scope) -> dict[str, Text]:
     steps = {
         f"{name}(_x)": Text(f"经过 `{name}`", f"putting it through `{name}`") for name in scope.earlier_function(1)
     }
-    for alias, module in scope.libraries.items():
+    used = {alias: module for alias, module in scope.libraries.items() if any(n.id == alias for n in scope.reads)}
+    for alias, module in (used or scope.libraries).items():
         forms = _TENSORFLOW if module == "tensorflow" else _NUMPY
         steps |= {form.format(alias): words for form, words in forms.items()}
     return steps
