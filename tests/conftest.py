@@ -36,6 +36,13 @@ def kit(tmp_path):
     return copy_kit(tmp_path / "我的 作业")
 
 
+@pytest.fixture(scope="session")
+def small_course(tmp_path_factory):
+    from terms import make_small_course
+
+    return make_small_course(tmp_path_factory.mktemp("small") / "course")
+
+
 @pytest.fixture
 def page():
     """A tab of the system's Chromium, Chrome or Edge."""

@@ -18,6 +18,29 @@ from autograder.marking.term import Term
 from autograder.reading.source import may_be_code
 
 COURSE = Course(ROOT)
+BLANK = "### BEGIN SOLUTION\nThe model answer.\n### END SOLUTION"
+QUESTION = f'\n\n# %%\nwhy = r"""\n{BLANK}\n"""\n'
+
+
+def make_small_course(course):
+    """Three quick homeworks, distances, more and most. The last has the written question `why`."""
+    buquan("init", course)
+    lesson, checks = (course / "solution/distances.py").read_text("utf-8"), course / "homeworks/distances/checks.py"
+    for name, question in (("more", ""), ("most", 'homework.written("why", "Why?", points=10)\n')):
+        text = lesson.replace("distance(", f"{name}_distance(").replace("nearest(", f"{name}_nearest(")
+        write(course / f"solution/{name}.py", text + QUESTION * bool(question))
+        own = checks.read_text("utf-8").replace('function="', f'function="{name}_').replace("Distances", name)
+        write(course / f"homeworks/{name}/checks.py", own + question)
+    buquan("build", cwd=course)
+    return course
+
+
+def weeks_of(course):
+    def files(name):
+        right = (course / f"solution/{name}.py").read_text("utf-8")
+        return [(right, 100), (right.replace("argmin", "argmax"), 60), (right.replace("np.sqrt", "abs"), 40)]
+
+    return {name: files(name) for name in ("distances", "more", "most")}
 
 
 def gbk_zip(files):

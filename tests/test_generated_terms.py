@@ -7,8 +7,7 @@ from typing import NamedTuple
 import pytest
 from pypinyin import lazy_pinyin
 from support import buquan, read_grades, write, zipped
-from terms import answer, apply, as_download, as_roster, read_csv, term_of, tree
-from test_whole_term import course, weeks_of  # noqa: F401 - a fixture
+from terms import answer, apply, as_download, as_roster, read_csv, term_of, tree, weeks_of
 
 SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖褚钱陆计佴"
 GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂一二三四子涵宇轩"
@@ -182,8 +181,8 @@ def test_with_no_roster_at_all(capsys):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_through_the_command(course, tmp_path, seed):  # noqa: F811
-    possible = {name: files for name, files in weeks_of(course).items() if name != "most"}
+def test_through_the_command(small_course, tmp_path, seed):
+    possible = {name: files for name, files in weeks_of(small_course).items() if name != "most"}
     people, steps = generate(rng := random.Random(seed), list(possible), most=7, slips=0.15)
     truth = {person.id: dict.fromkeys(possible, "") for person in people}
     authors, commands = {}, {}
@@ -207,12 +206,12 @@ def test_through_the_command(course, tmp_path, seed):  # noqa: F811
     tables = []
     for out in (tmp_path / "one order", tmp_path / "another"):
         for step in shuffled(rng, steps):
-            buquan("mark", *commands[id(step)], "--out", out, "--unconfined", cwd=course)
+            buquan("mark", *commands[id(step)], "--out", out, "--unconfined", cwd=small_course)
         rows = read_grades(out / "grades.csv")
         tables.append({id: [row[name] for name in possible] for id, row in rows.items()})
         assert all(rows[id][name] in ("", marks[name]) for id, marks in truth.items() for name in possible)
         answer(out, author_of)
-        rows, _ = apply(out, cwd=course)
+        rows, _ = apply(out, cwd=small_course)
         cells = {id: line for copy in out.glob("*_marked.csv") for id, line in read_csv(copy).items()}
         for table in (rows, cells):
             assert {id: {name: row[name] for name in possible} for id, row in table.items()} == truth

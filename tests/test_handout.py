@@ -76,7 +76,7 @@ def test_a_week_at_a_time_and_no_work_is_overwritten(tmp_path):
 def test_the_wheel_holds_no_answer_and_works_outside_the_checkout(answered_kit, tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-d", tmp_path], cwd=answered_kit, check=True)
     files = contents(wheel := next(tmp_path.glob("*.whl")))
-    assert {name.partition("/")[0] for name in files} == {"autograder", "buquan-0.2.0.dist-info"}
+    assert {name.partition("/")[0] for name in files} == {"autograder", "buquan-0.3.0.dist-info"}
     shutil.unpack_archive(next(tmp_path.glob("*.tar.gz")), tmp_path / "sdist", filter="data")
     files |= {str(p): p.read_text("utf-8", "replace") for p in (tmp_path / "sdist").rglob("*") if p.is_file()}
     assert {name: leaks(text) for name, text in files.items() if leaks(text)} == {}

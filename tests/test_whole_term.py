@@ -9,10 +9,7 @@ from collections import defaultdict
 import openpyxl
 import pytest
 from support import buquan, mark, python, read_grades, write, zipped
-from terms import sheet_rows, type_in, words
-
-BLANK = "### BEGIN SOLUTION\nThe model answer.\n### END SOLUTION"
-QUESTION = f'\n\n# %%\nwhy = r"""\n{BLANK}\n"""\n'
+from terms import BLANK, sheet_rows, type_in, weeks_of, words
 
 
 def run_term(course, weeks, base, size, lang, mark=mark):
@@ -91,66 +88,45 @@ def run_term(course, weeks, base, size, lang, mark=mark):
     assert sheet_rows(out) == typed and "Upheld" in words(out / f"feedback/{appealing}.html")
 
 
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    buquan("init", course := tmp_path_factory.mktemp("term") / "course")
-    lesson, checks = (course / "solution/distances.py").read_text("utf-8"), course / "homeworks/distances/checks.py"
-    for name, question in (("more", ""), ("most", 'homework.written("why", "Why?", points=10)\n')):
-        text = lesson.replace("distance(", f"{name}_distance(").replace("nearest(", f"{name}_nearest(")
-        write(course / f"solution/{name}.py", text + QUESTION * bool(question))
-        own = checks.read_text("utf-8").replace('function="', f'function="{name}_').replace("Distances", name)
-        write(course / f"homeworks/{name}/checks.py", own + question)
-    buquan("build", cwd=course)
-    return course
-
-
-def weeks_of(course):
-    def files(name):
-        right = (course / f"solution/{name}.py").read_text("utf-8")
-        return [(right, 100), (right.replace("argmin", "argmax"), 60), (right.replace("np.sqrt", "abs"), 40)]
-
-    return {name: files(name) for name in ("distances", "more", "most")}
-
-
 @pytest.mark.parametrize("lang", ["zh", "en"])
-def test_a_term(course, tmp_path, lang):
-    run_term(course, weeks_of(course), tmp_path, 12, lang)
+def test_a_term(small_course, tmp_path, lang):
+    run_term(small_course, weeks_of(small_course), tmp_path, 12, lang)
 
 
 @pytest.mark.parametrize("beside", [{"answer": "Once."}, {}])
-def test_a_score_stays_with_the_answer_that_it_was_given_for(course, tmp_path, beside):
-    right, out = weeks_of(course)["most"][0][0], tmp_path / "out"
+def test_a_score_stays_with_the_answer_that_it_was_given_for(small_course, tmp_path, beside):
+    right, out = weeks_of(small_course)["most"][0][0], tmp_path / "out"
     for folder, answer in (("first", "Once."), ("second", "Twice.")):
         write(tmp_path / folder / "1001-张三.py", right.replace(BLANK, answer))
-    mark(tmp_path / "first", out, "--hw", "most", cwd=course)
+    mark(tmp_path / "first", out, "--hw", "most", cwd=small_course)
     assert "100/100" in words(out / "feedback/1001.html") and "yet to mark" in words(out / "feedback/1001.html")
     type_in(out, {"student": 1001, "task": "why", "score": 6} | beside)
-    buquan("mark", "--out", out, cwd=course)
-    row = mark(tmp_path / "second", out, "--hw", "most", cwd=course)[0]["1001"]
+    buquan("mark", "--out", out, cwd=small_course)
+    row = mark(tmp_path / "second", out, "--hw", "most", cwd=small_course)[0]["1001"]
     assert row["most"] == "106" and "another version waits" in row["note"]
     assert sheet_rows(out)[-1]["answer"] == "Twice."
     type_in(out, {"student": 1001, "task": "why", "score": 9, "answer": "Twice."})
-    assert "not used" not in buquan("mark", "--out", out, cwd=course).stdout
+    assert "not used" not in buquan("mark", "--out", out, cwd=small_course).stdout
     row = read_grades(out / "grades.csv")["1001"]
     assert row["most"] == "109" and "(106)" in row["note"] and "waits" not in row["note"]
 
 
-def test_a_written_answer_can_be_marked_in_formgrader(course, tmp_path):
+def test_a_written_answer_can_be_marked_in_formgrader(small_course, tmp_path):
     from nbgrader.api import Gradebook
 
-    buquan("release", ml := tmp_path / "ml", "--hw", "most", cwd=course)
+    buquan("release", ml := tmp_path / "ml", "--hw", "most", cwd=small_course)
     python("-m", "nbgrader", "generate_assignment", "most", cwd=ml)
     for student in ("ada", "bob"):
         shutil.copytree(ml / "source/most", ml / "submitted" / student / "most")
     options = ["--hw", "most", "--nbgrader", ml]
-    mark(ml, out := tmp_path / "out", *options, cwd=course)
+    mark(ml, out := tmp_path / "out", *options, cwd=small_course)
     assert [row["answer"] for row in sheet_rows(out)] == ["The model answer."] * 2
     with Gradebook(f"sqlite:///{ml / 'gradebook.db'}", "ml") as book:
         assert book.find_submission("most", "ada").needs_manual_grade
         book.find_grade("why", "most", "most", "ada").manual_score = 3
         book.db.commit()
     type_in(out, {"student": "bob", "task": "why", "score": 8})
-    rows, _ = mark(ml, out, *options, cwd=course)
+    rows, _ = mark(ml, out, *options, cwd=small_course)
     python("-m", "nbgrader", "export", cwd=ml)
     with (ml / "grades.csv").open() as file:
         exported = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}

@@ -23,7 +23,7 @@ from autograder.marking.rosters.copy import RosterFile
 from autograder.marking.rosters.lines import read_roster
 from autograder.marking.session import Session
 from autograder.marking.stored import format_1, format_2
-from autograder.marking.stored.record import CANVAS, MOODLE, Download, Record, Roster
+from autograder.marking.stored.record import MOODLE, Download, Record, Roster
 from autograder.marking.stored.results import Results
 from autograder.marking.stored.store import Store, locked
 from autograder.marking.term import Term
@@ -119,12 +119,14 @@ class _Run:
             self._sheet = Workbook(options.out, record.typed)
             term = self._mark_what_is_due(session)
         term.grade(self._results)
-        term.problems += [*summary.warnings(term), *summary.out_of_date(term, session)]
+        term.problems += summary.warnings(term, session)
         return term
 
     def _topic(self) -> list[str]:
         """The homeworks that this run is about."""
-        return self._named or (self._download.homeworks if self._download else list(self._record.weeks))
+        downloads = [self._download] if self._download else self._record.downloads
+        marked = {name for download in downloads for name in download.homeworks}
+        return self._named or [name for name in self._record.weeks if name in marked]
 
     def _exported(self, topic: list[str]) -> list[Homework]:
         names = {*topic, *self._record.exported}
@@ -148,24 +150,19 @@ class _Run:
         if not options.roster:
             return
         file = RosterFile(options.roster.name, content := read_bytes(options.roster))
+        homeworks = self._named or self._implied_homeworks(file.sheet.platform)
         if options.column:
             columns.named(file.sheet, options.column)
-        homeworks = self._named or self._implied_homeworks(file.sheet.platform)
-        stated = dict.fromkeys(homeworks, options.column or "")
-        wanted = self._course.select(homeworks) if homeworks else []
-        placed = [
-            h for column in columns.choose(file.sheet, wanted, stated, file.free_column) for h in column.homeworks
-        ]
-        is_known = any(set(homeworks) <= set(roster.homeworks) and roster.column for roster in self._record.rosters)
-        if file.sheet.platform == CANVAS and len(placed) < len(wanted) and not is_known:
-            raise columns.needs_a_column(file.sheet, next(h.name for h in wanted if h not in placed))
+        else:
+            stated = {name for roster in self._record.rosters if roster.column for name in roster.homeworks}
+            columns.check(file.sheet, [self._course.homeworks[name] for name in homeworks if name not in stated])
         self._roster = roster = read_roster(file.sheet, self._store.put(content))
         roster.homeworks, roster.column = homeworks, options.column or ""
         self._record.rosters.append(roster)
 
     def _implied_homeworks(self, platform: str) -> list[str]:
         """For a roster without --hw. A download's are known once it is marked."""
-        options, known = self._options, list(self._record.weeks or self._course.homeworks)
+        options, known = self._options, self._topic() or list(self._course.homeworks)
         if options.submissions or not (platform == MOODLE or options.column):
             return []
         if len(self._course.homeworks) > 1 and (platform == MOODLE or not self._record.weeks):
@@ -198,9 +195,8 @@ class _Run:
         assert self._download
         results = [self._results.of(entry) for entry in term.entries if entry.download is self._download]
         answered = {name for marked in results for name, one in marked.items() if one.result}
-        self._download.homeworks = [
-            name for name in self._download.homeworks if name in answered
-        ] or self._download.homeworks
+        if answered:
+            self._download.homeworks = [name for name in self._download.homeworks if name in answered]
         if self._roster:
             self._roster.homeworks = self._download.homeworks
 

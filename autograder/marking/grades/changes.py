@@ -22,6 +22,9 @@ class Facts(NamedTuple):
     penalty: float = 0
 
 
+_NONE = Facts()
+
+
 class State(NamedTuple):
     names: dict[str, str]  # by id
     marks: dict[str, dict[str, Facts]]  # by id and homework
@@ -55,44 +58,41 @@ def since(before: State, now: State, term: Term) -> list[str]:
     moved = {name for name, ids in now.owners.items() if before.owners.get(name, ids) != ids}
     changes = []
     for id in sorted(before.marks.keys() | now.marks.keys()):
+        earlier, current = before.marks.get(id, {}), now.marks.get(id, {})
         for homework in term.record.weeks:
-            old, new = (Facts(*state.marks.get(id, {}).get(homework, ())) for state in (before, now))
+            old, new = Facts(*earlier.get(homework, ())), current.get(homework, _NONE)
             if old.score != new.score and (old.score is not None or new.entry in moved):
                 who, reason = now.names.get(id) or before.names[id], _reason(old, new, moved, entries)
                 changes.append(f"{who} {homework}: {_shown(old.score)} → {_shown(new.score)} ({reason})")
     for name in sorted(moved):
-        earlier = ", ".join(before.names.get(id, id) for id in before.owners[name]) or "?"
-        changes.append(f"{entries[name].called}: {earlier} → {_owners(entries[name])} ({entries[name].why})")
+        owners = ", ".join(before.names.get(id, id) for id in before.owners[name]) or "?"
+        changes.append(f"{entries[name].called}: {owners} → {entries[name].whose} ({entries[name].why})")
     return changes
 
 
 def _reason(old: Facts, new: Facts, moved: set[str], entries: dict[str, Entry]) -> str:
-    return tr("；", "; ").join(_reasons(old, new, moved, entries)) or tr("文字题等待批改", "a written answer waits")
+    if new.entry != old.entry and new.entry in moved:
+        return tr(f"{entries[new.entry].called} 现在是这位同学的", f"{entries[new.entry].called} is now theirs")
+    if new.entry != old.entry and old.entry in moved:
+        what, whose = entries[old.entry].called, entries[old.entry].whose
+        return tr(f"{what} 现在归 {whose}", f"{what} now belongs to {whose}")
+    if not (new.entry or new.adjusted):
+        return tr("原来的文件或分数不再算数", "its file or its mark no longer counts")
+    if not (old.entry or old.adjusted):
+        return tr("与上次的成绩表不同", "it differs from the last grades")
+    return tr("；", "; ").join(_differences(old, new, entries)) or tr("文字题等待批改", "a written answer waits")
 
 
-def _reasons(old: Facts, new: Facts, moved: set[str], entries: dict[str, Entry]) -> Iterator[str]:
-    if new.entry in moved and new.entry != old.entry:
-        yield tr(f"{entries[new.entry].called} 现在是这位同学的", f"{entries[new.entry].called} is now theirs")
-    elif old.entry in moved and new.entry != old.entry:
-        what, whose = entries[old.entry].called, _owners(entries[old.entry])
-        yield tr(f"{what} 现在归 {whose}", f"{what} now belongs to {whose}")
-    elif old.entry and old.entry not in entries and not new.entry:
-        yield tr("原来的文件不再算这位同学的", "its file no longer counts for them")
-    elif not new.entry and not new.adjusted:
-        yield tr("已在 adjustments.xlsx 里删除", "taken away in adjustments.xlsx")
-    elif not old.entry and not old.adjusted:
-        yield tr("与上次的成绩表不同", "it differs from the last grades")
-    else:
-        if old.entry != new.entry and new.entry:
-            yield tr(f"现在记的是 {entries[new.entry].called}", f"another version counts: {entries[new.entry].called}")
-        elif old.automatic != new.automatic:
-            yield tr("已重新打分", "marked afresh")
-        if old.adjusted != new.adjusted:
-            yield tr("老师的调整", "an adjustment")
-        if old.penalty != new.penalty:
-            yield tr(
-                f"迟交扣分 {old.penalty:g}% → {new.penalty:g}%", f"late penalty {old.penalty:g}% → {new.penalty:g}%"
-            )
+def _differences(old: Facts, new: Facts, entries: dict[str, Entry]) -> Iterator[str]:
+    if new.entry not in ("", old.entry):
+        yield tr(f"现在记的是 {entries[new.entry].called}", f"another version counts: {entries[new.entry].called}")
+    elif old.automatic != new.automatic:
+        yield tr("已重新打分", "marked afresh")
+    if old.adjusted != new.adjusted:
+        yield tr("老师的调整", "an adjustment")
+    if old.penalty != new.penalty:
+        shares = f"{old.penalty:g}% → {new.penalty:g}%"
+        yield tr(f"迟交扣分 {shares}", f"late penalty {shares}")
 
 
 def _facts(mark: Mark) -> Facts:
@@ -106,10 +106,6 @@ def _facts(mark: Mark) -> Facts:
 
 def _name(entry: Entry) -> str:
     return entry.download.id[:8] + entry.key[:12] + entry.folder
-
-
-def _owners(entry: Entry) -> str:
-    return ", ".join(map(str, entry.owners)) or "?"
 
 
 def _shown(score: float | None) -> str:

@@ -2,11 +2,10 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from autograder.declaring.course import Course
 from autograder.language import UserError, tr
-from autograder.marking.download import File
 from autograder.marking.grades import rows, typed
 from autograder.marking.grades.workbook import SheetRow
 from autograder.marking.stored.record import Download, Line, Record
@@ -22,7 +21,7 @@ class FileRows:
         self._course, self._record, self._meant = course, record, record.typed.files
         naming = [row for row in sheet_rows if "file" in row.values]
         self._deciding = [row for row in naming if "student" in row.values or rows.is_removal(row)]
-        for name in self._meant.keys() - set(map(self._name, naming)) if sheet_rows else ():
+        for name in self._meant.keys() - set(map(self._name, naming)):
             del self._meant[name]
 
     def places(self) -> list[Place]:
@@ -38,21 +37,21 @@ class FileRows:
         return any(map(self._places, new))
 
     def owners(self, students: Students) -> dict[Place, tuple[Student, ...]]:
-        """An id that nobody has makes a new student, since a term need have no roster."""
-        claims: dict[Place, dict[SheetRow, tuple[Student, ...]]] = defaultdict(dict)
-        for row in sorted(filter(self._places, self._deciding), key=lambda row: -len(self._places(row))):
+        """A row about a file goes before one about the folder that holds it. Two about the same must agree."""
+        rivals: dict[frozenset[Place], dict[SheetRow, tuple[Student, ...]]] = defaultdict(dict)
+        for row in filter(self._places, self._deciding):
             with contextlib.suppress(UserError), rows.cell(row, "student"):
-                texts = [] if rows.is_removal(row) else rows.listed_in(row, students)
-                named = tuple(dict.fromkeys(self._student(text, row, students) for text in texts))
-                for place in self._places(row):
-                    claims[place][row] = named
-        for rivals in claims.values():
-            narrowest = [row for row in rivals if len(self._places(row)) == len(self._places(list(rivals)[-1]))]
-            for row in narrowest if len({frozenset(rivals[row]) for row in narrowest}) > 1 else ():
-                row.refuse(
-                    "file", tr("别的行把这个文件给了另一位同学。", "Another row gives this file to another student.")
-                )
-        return {place: named for place, rivals in claims.items() for row, named in rivals.items() if not row.problem}
+                rivals[frozenset(self._places(row))][row] = self._students(row, students)
+        owners: dict[Place, tuple[Student, ...]] = {}
+        for places in sorted(rivals, key=len, reverse=True):
+            said = list(rivals[places].values())
+            if len(set(map(frozenset, said))) == 1:
+                owners |= dict.fromkeys(places, said[0])
+                continue
+            why = tr("别的行把这个文件给了另一位同学。", "Another row gives this file to another student.")
+            for row in rivals[places]:
+                row.refuse("file", why)
+        return owners
 
     def name_for(self, entry: Entry, homework: str) -> str:
         """The shortest name that has not meant another file, and that from now on means this one."""
@@ -68,42 +67,53 @@ class FileRows:
         return [(download, path) for download, path in self._meant.get(self._name(row), [])]
 
     def _search(self, row: SheetRow, entries: Sequence[Entry]) -> list[Place]:
-        """By a file's or a folder's name, its path, or that after its download's name. A question goes first."""
+        """Of several files with the name, a question goes first, and then one that has it as its whole path."""
         name = row.text("file")
-        homework = rows.homework_of(self._course, row).name if "homework" in row.values else ""
-        found: dict[tuple[object, ...], list[tuple[Entry, list[str]]]] = defaultdict(list)
-        for entry in entries:
-            if homework in ("", *entry.download.homeworks) and (
-                paths := _named(name, entry.download, entry.files.values())
-            ):
-                found[tuple((path, entry.download.contents[path]) for path in paths)].append((entry, paths))
-        choices = [[pair for pair in same if not pair[0].owners] for same in found.values()]
-        choices = list(filter(None, choices)) or list(found.values())
-        tops = {(entry.download, paths[0]) for same in choices for entry, paths in same[:1]}
-        if not choices:
+        if "homework" in row.values:
+            homework = rows.homework_of(self._course, row).name
+            entries = [entry for entry in entries if homework in entry.download.homeworks]
+        found = {entry: paths for entry in entries if (paths := _paths_called(name, entry))}
+        if not found:
             raise UserError(f"下载里没有“{name}”。", f'No download has "{name}".')
-        if len(tops) > 1 or len({tuple(entry.owners) for entry, _ in choices[0]}) > 1:
-            listed = ", ".join(sorted({f"{e.download.name}/{paths[0]}" for same in choices for e, paths in same})[:9])
-            raise UserError(
-                f"有多个文件叫“{name}”。请写明：{listed}", f'Several files are called "{name}". Say which: {listed}'
-            )
-        return [(entry.download.id, path) for entry, paths in choices[0] for path in paths]
+        is_a_whole_download = all(plain(entry.download.name) == plain(name) for entry in found)
+        if not (is_a_whole_download and rows.is_removal(row)):
+            found = _the_one_meant(name, found)
+        return [(entry.download.id, path) for entry, paths in found.items() for path in paths]
 
-    def _student(self, text: str, row: SheetRow, students: Students) -> Student:
-        if student := rows.student_called(text, row, students, self._record.typed):
-            return student
-        if not typed.word(text) or "\\" in text or "e+" in text.casefold():
-            raise UserError(f"“{text}”不是学号。", f'"{text}" is not an id.')
-        return students.add_typed(Line(0, ids=(text,)))
+    def _students(self, row: SheetRow, students: Students) -> tuple[Student, ...]:
+        """An id that nobody has makes a new student, since a term need have no roster."""
+        named = []
+        for text in [] if rows.is_removal(row) else rows.listed_in(row, students):
+            student = rows.student_called(text, row, students, self._record.typed)
+            if not student and (not typed.word(text) or "\\" in text or "e+" in text.casefold()):
+                raise UserError(f"“{text}”不是学号。", f'"{text}" is not an id.')
+            named.append(student or students.add_typed(Line(0, ids=(text,))))
+        return tuple(dict.fromkeys(named))
 
 
 def name_key(file: str, homework: str) -> str:
     return f"{plain(file)}\n{typed.word(homework)}"
 
 
-def _named(name: str, download: Download, files: Iterable[File]) -> list[str]:
-    wanted = f"/{plain(name)}/"
-    return [file.path for file in files if wanted in f"/{plain(f'{download.location}/{file.path}')}/"]
+def is_called(name: str, download: Download, path: str) -> bool:
+    """Whether the name is that of the file or of a folder around it, with any of the path before it."""
+    return f"/{plain(name)}/" in f"/{plain(f'{download.location}/{path}')}/"
+
+
+def _paths_called(name: str, entry: Entry) -> list[str]:
+    is_whole = is_called(name, entry.download, entry.path)
+    return [file.path for file in entry.files.values() if is_whole or is_called(name, entry.download, file.path)]
+
+
+def _the_one_meant(name: str, found: dict[Entry, list[str]]) -> dict[Entry, list[str]]:
+    """It may stand in several downloads, if those repeat it."""
+    entries = [entry for entry in found if not entry.owners] or list(found)
+    entries = [entry for entry in entries if plain(entry.path) == plain(name)] or entries
+    if len({(entry.path, entry.key, tuple(entry.owners)) for entry in entries}) > 1:
+        listed = ", ".join(sorted({f"{entry.download.name}/{found[entry][0]}" for entry in entries})[:9])
+        zh = f"有多个文件叫“{name}”。请写明：{listed}"
+        raise UserError(zh, f'Several files are called "{name}". Say which: {listed}')
+    return {entry: found[entry] for entry in entries}
 
 
 def plain(path: str) -> str:

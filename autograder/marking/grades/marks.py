@@ -107,10 +107,7 @@ def _versions(week: Week, found: Sequence[tuple[Entry, Marked, Timing]], adjuste
             continue
         if first_seen.setdefault(content, late).late and not timing.submitted:
             late = first_seen[content]
-        result = marked.result
-        if late.late or adjusted.scores or adjusted.comments or result.score is None:
-            tasks = [_adjusted(task, adjusted) for task in result.tasks]
-            result = replace(result, tasks=tasks, penalty=(week.penalty or 0) if late.late else 0)
+        result = _as_adjusted(marked.result, adjusted, (week.penalty or 0) if late.late else 0)
         versions[content, late.late, timing.submitted] = Version(entry, marked, result, timing, late)
     return [version for version in versions.values() if not _is_read_again(version, versions.values())]
 
@@ -124,6 +121,12 @@ def _is_read_again(version: Version, versions: Iterable[Version]) -> bool:
     if version.entry.download.location:
         return False
     return any(other.entry.download.location and summary(other.result) == summary(version.result) for other in versions)
+
+
+def _as_adjusted(result: HomeworkResult, adjusted: Adjusted, penalty: float) -> HomeworkResult:
+    if not (penalty or adjusted.scores or adjusted.comments or result.score is None):
+        return result  # as nearly all are, and copying takes time
+    return replace(result, tasks=[_adjusted(task, adjusted) for task in result.tasks], penalty=penalty)
 
 
 def _adjusted(task: TaskResult, adjusted: Adjusted) -> TaskResult:

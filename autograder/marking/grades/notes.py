@@ -26,25 +26,28 @@ def add(
         for student in row.entries[0].suggestions if row.is_question else ():
             suggested[student].append(row.student.id)
     for row in rows:
-        student = row.student
-        notes = [*_about_question(row)] if row.is_question else [*_about_student(student, students)]
-        notes += [note for entry in row.entries for note in _about_entry(entry, entry in gone)]
+        notes = [*_about_question(row)] if row.is_question else [*_about_student(row.student, students)]
+        for entry in row.entries:
+            notes += _about_entry(entry, entry in gone)
         notes += _not_looked_for(row.entries, marked)
-        set_for_them = set().union(*(of_class[roster] for roster in student.rosters))
+        set_for_them = set().union(*(of_class[roster] for roster in row.student.rosters))
         for name in dict.fromkeys([*students.homeworks, *row.marks]):
             if name in row.marks:
                 notes += _about_mark(row.marks[name])
-            elif (student, name) in removed:
+            elif (row.student, name) in removed:
                 notes.append(tr(f"{name}：分数已由老师删除。", f"{name}: the mark was removed by the instructor."))
                 row.missing.append(name)
             else:
                 notes += _about_no_mark(row, name, marked, name in set_for_them)
-        if names := ", ".join(suggested[student]):
-            zh = f"归属待定的 {names} 可能是这位同学的：见 adjustments.xlsx。"
-            notes.append(tr(zh, f"{names}, whose owner is a question, may be theirs: see adjustments.xlsx."))
-        elif row.missing and not (row.entries or row.marks or student.has_left):
-            notes.append(tr("没有提交。", "No submission."))
-        row.notes = list(dict.fromkeys(notes))
+        row.notes = list(dict.fromkeys([*notes, *_about_absence(row, suggested[row.student])]))
+
+
+def _about_absence(row: Row, suggested_for: list[str]) -> Iterator[str]:
+    if names := ", ".join(suggested_for):
+        zh = f"归属待定的 {names} 可能是这位同学的：见 adjustments.xlsx。"
+        yield tr(zh, f"{names}, whose owner is a question, may be theirs: see adjustments.xlsx.")
+    elif row.missing and not (row.entries or row.marks or row.student.has_left):
+        yield tr("没有提交。", "No submission.")
 
 
 def _homeworks_by_roster(rows: Sequence[Row], marked: ByEntry) -> dict[str, set[str]]:
@@ -58,9 +61,7 @@ def _homeworks_by_roster(rows: Sequence[Row], marked: ByEntry) -> dict[str, set[
 
 
 def _about_question(row: Row) -> Iterator[str]:
-    yield row.entries[0].why
-    if suggestions := ", ".join(map(str, row.entries[0].suggestions[:9])):
-        yield tr(f"可能是：{suggestions}。", f"It may be that of: {suggestions}.")
+    yield row.entries[0].question
     yield tr("归属待定：请在 adjustments.xlsx 里填学号。", "Owner in doubt: name one in adjustments.xlsx.")
 
 

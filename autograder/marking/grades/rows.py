@@ -81,7 +81,7 @@ def student_called(text: str, row: SheetRow, students: Students, memory: Typed) 
     candidates = students.called(text)
     remembered = f"{signature(row)} {row.text('file')} {text}"
     name, email = memory.students.get(remembered) or memory.students.get(signature(row)) or ["", ""]
-    fitting = [s for s in candidates if s.may_be_called(name) and (not email or not s.email or s.email == email)]
+    fitting = [student for student in candidates if student.may_be(name, email)]
     if candidates and not fitting:
         raise UserError(
             f"填这一行时 {text} 是 {name}，现在是 {candidates[0].name}。请改填所指同学的姓名或正确的学号。",

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from rich.cells import chop_cells
+from rich.console import Console
+from rich.text import Text
 
 from autograder.judging.report import TaskResult
 from autograder.language import printable
@@ -15,6 +16,7 @@ from autograder.reporting import advice
 
 _SIGNATURE = "written by buquan mark"
 _WIDTH = 96
+_CONSOLE = Console()
 
 
 def is_ours(path: Path) -> bool:
@@ -62,4 +64,4 @@ def _cell(source: str, grade_id: str = "", **kind: object) -> dict[str, Any]:
 
 def _commented(text: str) -> str:
     """Formgrader does not wrap a long line."""
-    return "\n".join(f"# {part}" for line in text.split("\n") for part in chop_cells(line, _WIDTH))
+    return "\n".join(f"# {line.plain}".rstrip() for line in Text(text).wrap(_CONSOLE, _WIDTH))

@@ -12,7 +12,7 @@ from typing import Any
 from autograder import kit
 from autograder.authoring.nbgrader_course import directories
 from autograder.declaring.homework import Homework, Task
-from autograder.judging.report import HomeworkResult
+from autograder.judging.report import HomeworkResult, TaskResult
 from autograder.language import UserError, printable, tr
 from autograder.marking.grades import lateness
 from autograder.marking.grades.marks import Mark
@@ -77,27 +77,17 @@ class Gradebook:
         print(tr(f"已把 {count} 份成绩写入成绩册。", f"Submissions written to the gradebook: {count}."))
 
     def _write_one(self, term: Term, homework: Homework, submission: Any, mark: Mark) -> None:
-        result, week = mark.result, term.record.weeks[homework.name]
-        tasks = {_cell_of(homework, homework.tasks[t.id]): t for t in result.tasks if t.id in homework.tasks}
-        shares, stamp = _task_scores(result), self._timestamp(submission, mark, week)
+        week = term.record.weeks[homework.name]
+        tasks = {_cell_of(homework, homework.tasks[t.id]): t for t in mark.result.tasks if t.id in homework.tasks}
+        stamp = self._timestamp(submission, mark, week)
         folder = self._path(self._directories.autograded_directory, submission)
         for notebook in submission.notebooks:
             graded = {g: tasks[notebook.name, g.name] for g in notebook.grades if (notebook.name, g.name) in tasks}
-            for grade, task in graded.items():
-                if not _set(grade, shares[task.id]):
-                    _make_way(term.record, submission, task.id, grade)
-                    _set(grade, shares[task.id])
-            for grade in [] if tasks else notebook.grades:  # a mark that a person gave for no file
-                _set(grade, (result.score or 0) / (result.max_score or 1))
-            if week.penalty is not None or result.override is not None:
-                earned = sum(grade.score for grade in notebook.grades) if result.penalty else 0
-                notebook.late_submission_penalty = round(earned * result.penalty / 100, 6)
+            _set_scores(term.record, notebook, graded, mark.result)
             path = folder / f"{notebook.name}.ipynb"
             if stamp != submission.timestamp or not path.exists() or autograded.is_ours(path):
-                boxes = [comment.name for comment in notebook.comments]
-                _write_changed(
-                    path, json.dumps(autograded.notebook(mark, graded, boxes, term.store), indent=1).encode()
-                )
+                cells = autograded.notebook(mark, graded, [comment.name for comment in notebook.comments], term.store)
+                _write_changed(path, json.dumps(cells, indent=1).encode())
         for file in (self._path(self._directories.submitted_directory, submission) / name for name in _FOR_RELEASE):
             if file.is_file():
                 _write_changed(folder / file.name, file.read_bytes())
@@ -174,6 +164,19 @@ def _is_by_hand(grade: Any) -> bool:
 
 def _comments(submission: Any) -> list[str]:
     return [c.manual_comment for notebook in submission.notebooks for c in notebook.comments if c.manual_comment]
+
+
+def _set_scores(record: Record, notebook: Any, graded: dict[Any, TaskResult], result: HomeworkResult) -> None:
+    shares = _task_scores(result)
+    for grade, task in graded.items():
+        if not _set(grade, shares[task.id]):
+            _make_way(record, notebook.assignment, task.id, grade)
+            _set(grade, shares[task.id])
+    for grade in [] if result.tasks else notebook.grades:  # a mark that a person gave for no file
+        _set(grade, (result.score or 0) / (result.max_score or 1))
+    if record.weeks[result.name].penalty is not None or result.override is not None:
+        earned = sum(grade.score for grade in notebook.grades) if result.penalty else 0
+        notebook.late_submission_penalty = round(earned * result.penalty / 100, 6)
 
 
 def _set(grade: Any, share: float | None) -> bool:

@@ -47,14 +47,9 @@ def _about_files(term: Term) -> dict[object, Question]:
         (entry,) = row.entries
         homework = next(iter(row.marks)) if len(row.marks) == 1 else ""
         file = term.file_rows.name_for(entry, homework)
-        suggested = ", ".join(map(str, entry.suggestions[:9]))
-        why = [
-            f"[{entry.download.name}]" if entry.download.name else "",
-            entry.why,
-            suggested and tr(f"可能是：{suggested}。", f"It may be that of: {suggested}."),
-        ]
-        why.append(tr("请在 student 里填学号。", "Type its owner's id under student."))
-        questions[name_key(file, homework)] = {"homework": homework, "file": file, "why": " ".join(filter(None, why))}
+        why = f"{entry.question} " + tr("请在 student 里填学号。", "Type its owner's id under student.")
+        where = f"[{entry.download.name}] " if entry.download.name else ""
+        questions[name_key(file, homework)] = {"homework": homework, "file": file, "why": where + why}
     return questions
 
 

@@ -67,6 +67,13 @@ def choose(
     return columns + [Column(index, header, new[header], new=True) for index, header in enumerate(new, free)]
 
 
+def check(sheet: Sheet, wanted: Sequence[Homework]) -> None:
+    """Refuse a roster that has no one place for the marks of these homeworks, which have no --column."""
+    for homework in wanted:
+        if _own_column(sheet, homework) is None and sheet.platform == CANVAS:
+            raise needs_a_column(sheet, homework.name)
+
+
 def needs_a_column(sheet: Sheet, homework: str) -> UserError:
     return UserError(
         f"{homework} 没有填入 {sheet.file}：Canvas 会把新的一列当成新作业导入。"

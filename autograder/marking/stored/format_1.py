@@ -58,16 +58,24 @@ def take_over(course: Course, out: Path, store: Store) -> Record:
             continue
         taken.add(stem)
         marks += _marks_of(row, results, columns, record)
-    record.weeks = {name: Week(name) for name in columns}
-    for result in (mark.marked.result for mark in marks if mark.marked.result):
-        record.weeks[result.name] = Week(result.name, result.title, result.max_score)
-    ours = [*(path for path in pages if path.stem in taken), *([out / "class.html"] if rows else [])]
-    record.written = {p.relative_to(out).as_posix(): [digest(p.read_bytes()), ""] for p in ours if p.exists()}
+    record.weeks = _weeks(columns, marks)
+    record.written = _digests(out, [*(path for path in pages if path.stem in taken), out / "class.html"])
     add_without_code(record, store, marks)
     if taken:
         zh = f"已接管 {out} 里原有的 {len(taken)} 行成绩（不含代码）。"
         print(printable(tr(zh, f"Took over the {len(taken)} rows already in {out}, without their code.")))
     return record
+
+
+def _weeks(columns: list[str], marks: list[OldMark]) -> dict[str, Week]:
+    results = [mark.marked.result for mark in marks if mark.marked.result]
+    return {name: Week(name) for name in columns} | {r.name: Week(r.name, r.title, r.max_score) for r in results}
+
+
+def _digests(out: Path, pages: list[Path]) -> dict[str, list[str]]:
+    """Those pages are ours, and can be written again. Without a table of grades, class.html may be anybody's."""
+    ours = [path for path in pages if path.exists() and len(pages) > 1]
+    return {path.relative_to(out).as_posix(): [digest(path.read_bytes()), ""] for path in ours}
 
 
 def add_without_code(record: Record, store: Store, marks: list[OldMark]) -> None:

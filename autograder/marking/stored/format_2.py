@@ -13,7 +13,7 @@ from autograder.declaring.course import Course
 from autograder.language import UserError
 from autograder.marking.download import File
 from autograder.marking.grades import rows, typed
-from autograder.marking.grades.files import name_key, plain
+from autograder.marking.grades.files import is_called, name_key, plain
 from autograder.marking.grades.workbook import SheetRow, Workbook
 from autograder.marking.rosters.copy import RosterFile
 from autograder.marking.rosters.lines import read_roster
@@ -182,35 +182,30 @@ def _results(course: Course, store: Store, hand_in: HandIn) -> dict[str, Marked]
 
 def _add_to_a_download(record: Record, hand_in: HandIn, owner: str | None, marked: dict[str, Marked]) -> None:
     """To the first from that place that has no other version of its files. A group has a hand-in for each member."""
-    location, code = PurePath(hand_in["download"]).as_posix(), _raw_paths(hand_in)
-    others = {entry: "" for entry in hand_in["files"] if not any(f"{path}/".startswith(f"{entry}/") for path in code)}
-    files = code | (others if not code else {})
+    location = PurePath(hand_in["download"]).as_posix()
+    files = {_raw_path(hand_in, path): content for path, content in hand_in["code"]}
+    problem = "" if files else " ".join(hand_in["notes"] + hand_in["passed_over"])
+    files = files or dict.fromkeys(hand_in["files"], "")
     homeworks = [name for name in hand_in["asked"] if name in hand_in["found"]] or hand_in["asked"]
     download = next((d for d in record.downloads if _has_room(d, location, homeworks, files, hand_in)), None)
     if not download:
         record.downloads.append(download := Download("", location, homeworks, []))
-    counted = {one.content for one in marked.values()}
-    borrowed = {
-        _raw_path(hand_in, path)
-        for path, _ in hand_in["code"]
-        if any(map(PurePosixPath(path).is_relative_to, hand_in["borrowed"]))
-    }
+    unused = _unused(hand_in, marked)
     for path, content in files.items():
         if path not in download.kept:
-            download.files.append(
-                File(
-                    path,
-                    content=content,
-                    problem="" if content else " ".join(hand_in["notes"] + hand_in["passed_over"]),
-                )
-            )
-            download.kept[path] = Kept(None, hand_in["digest"], hand_in["late"])
-        known = download.kept[path]
-        if owner:
-            is_unused = path in borrowed and content not in counted
-            download.kept[path] = known._replace(owners=[] if is_unused else [*(known.owners or []), owner])
+            download.files.append(File(path, content=content, problem=problem))
+            download.kept[path] = Kept([] if owner else None, hand_in["digest"], hand_in["late"])
+        if owner and path not in unused:
+            download.kept[path] = download.kept[path]._replace(owners=[*(download.kept[path].owners or []), owner])
         if hand_in["submitted"]:
             download.times[path] = hand_in["submitted"]
+
+
+def _unused(hand_in: HandIn, marked: dict[str, Marked]) -> set[str]:
+    """The files that did not count, since they were named after another student."""
+    counted = {one.content for one in marked.values()}
+    others = [PurePosixPath(path) for path, content in hand_in["code"] if content not in counted]
+    return {_raw_path(hand_in, str(path)) for path in others if any(map(path.is_relative_to, hand_in["borrowed"]))}
 
 
 def _has_room(download: Download, location: str, homeworks: list[str], files: dict[str, str], hand_in: HandIn) -> bool:
@@ -219,10 +214,6 @@ def _has_room(download: Download, location: str, homeworks: list[str], files: di
 
     is_its_place = (download.location, download.homeworks) == (location, homeworks)
     return is_its_place and all(is_same(path) for path in files if path in download.kept)
-
-
-def _raw_paths(hand_in: HandIn) -> dict[str, str]:
-    return {_raw_path(hand_in, path): content for path, content in hand_in["code"]}
 
 
 def _raw_path(hand_in: HandIn, path: str) -> str:
@@ -247,5 +238,5 @@ def _keep_settled(record: Record, ledger: dict[str, Any], sheet_rows: Sequence[S
                 [download.id, file.path]
                 for download in record.downloads
                 for file in download.files
-                if file.content in code and f"/{name}/" in f"/{plain(f'{download.location}/{file.path}')}/"
+                if file.content in code and is_called(name, download, file.path)
             ]

@@ -161,6 +161,8 @@ def _records_in(path: Path) -> dict[str, bytes] | None:
             (format,) = database.execute("PRAGMA user_version").fetchone()
             if format > FORMAT:
                 raise later_release(path.parent)
+            if database.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+                return None
             for name, data in database.execute("SELECT name, data FROM records") if format else ():
                 text = zlib.decompress(data)
                 if not text.startswith(name.encode()):

@@ -47,7 +47,7 @@ def usual_name(seen: Sightings) -> str | None:
 
 class Names:
     def __init__(self, download: Download, paths: list[str], read: Read) -> None:
-        self._download, self.paths, self._read = download, paths, read
+        self.download, self.paths, self._read = download, paths, read
         self._all = [tuple(path.split("/")) for path in paths]
         self._code = [parts for parts in self._all if is_code(parts[-1])] or self._all
         self._numbered = {part for parts in self._code for part in parts if numbers(part)}
@@ -56,7 +56,7 @@ class Names:
     def candidates(self, common: set[str]) -> list[Candidate]:
         """`common` holds the words that most of some download has, which are nobody's name."""
         self.common = common
-        found = self._entries(self._by_pattern if self._download.pattern else self._by_family())
+        found = self._entries(self._by_pattern if self.download.pattern else self._by_family())
         own = self._without_guests(found)
         numbered = [candidate for entry, ids in own.items() for candidate in self._with_ids(entry, ids)]
         taken = {entry for entry, ids in found.items() if entry in own or self._is_a_persons(entry[-1], ids[0])}
@@ -69,7 +69,7 @@ class Names:
     # By ids
 
     def _by_pattern(self, part: str) -> list[str]:
-        match = re.search(self._download.pattern, part)
+        match = re.search(self.download.pattern, part)
         return [match[1]] if match and match[1] else []
 
     def _by_family(self) -> Callable[[str], list[str]]:
@@ -136,7 +136,7 @@ class Names:
         """One candidate; or, for a group, one for each id, if each has its name beside it."""
         if any(is_for_another(word) for word in self._read(entry[-1]).words if word not in self.common):
             return []
-        without = self._download.pattern or "|".join(map(re.escape, ids))
+        without = self.download.pattern or "|".join(map(re.escape, ids))
         if len(ids) == 1:
             return [self._candidate(entry, ids[0], self._name(re.sub(without, " ", entry[-1])))]
         names = [self._name(piece) for piece in re.split(without, entry[-1])]
@@ -146,8 +146,8 @@ class Names:
 
     def _as_one_students(self) -> list[Candidate]:
         """The download itself may be 2021001-张三.zip."""
-        ids = [id for id in numbers(self._download.name) if family(id)[0] >= _LONG and not is_date(id)]
-        found = self._with_ids((self._download.name,), ids) if ids else []
+        ids = [id for id in numbers(self.download.name) if family(id)[0] >= _LONG and not is_date(id)]
+        found = self._with_ids((self.download.name,), ids) if ids else []
         return [candidate._replace(entry="") for candidate in found if candidate.name]
 
     def _name(self, part: str) -> str:
@@ -190,8 +190,8 @@ class Names:
         return reading.text[own[0].start : own[-1].end] if own and not is_unsafe else ""
 
     def _candidate(self, entry: Parts, id: str, name: str) -> Candidate:
-        classes = [section for part in (self._download.name, *entry) for section in classes_in(part)]
-        return Candidate(id, name, "".join(classes[-1:]), "/".join(entry), self._download.id)
+        classes = [section for part in (self.download.name, *entry) for section in classes_in(part)]
+        return Candidate(id, name, "".join(classes[-1:]), "/".join(entry), self.download.id)
 
 
 def _beginnings(parts: Parts) -> list[Parts]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from autograder.language import tr
 from autograder.marking.download import File
 from autograder.marking.stored.record import Download, Kept
 from autograder.marking.stored.store import digest_of
@@ -14,6 +15,7 @@ from autograder.marking.whose.students import Student
 from autograder.marking.whose.words import Reading, classes_in, group_key
 
 Read = Callable[[str], Reading[Student]]
+_MOST_SUGGESTED = 9
 _CODE = re.compile(r"\.(pyw?|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 
 
@@ -46,6 +48,16 @@ class Entry:
     def called(self) -> str:
         return self.path or self.download.name
 
+    @property
+    def whose(self) -> str:
+        return ", ".join(map(str, self.owners)) or "?"
+
+    @property
+    def question(self) -> str:
+        """Why it is one, and whose it may be."""
+        listed = ", ".join(map(str, self.suggestions[:_MOST_SUGGESTED]))
+        return self.why + (tr(f"可能是：{listed}。", f" It may be that of: {listed}.") if listed else "")
+
     @functools.cached_property
     def classes(self) -> list[str]:
         """The innermost mention."""
@@ -74,7 +86,7 @@ def is_code(path: str) -> bool:
 def cut(download: Download, stamped: dict[str, Stamped], read: Read, groups: Collection[str] = ()) -> list[Entry]:
     """At a platform's stamp; or else at the outermost part that names a student, or failing that a group."""
     depths = {file.path: _naming_depth(file.path, read, groups) for file in download.files if file.path not in stamped}
-    names_nobody = not stamped and all(depth is None for depth in depths.values())
+    names_nobody = not stamped and set(depths.values()) == {None}
     if names_nobody and read(download.name).named:
         files = {f"{download.name}/{file.path}": file for file in download.files}
         return [Entry(download, "", [], read(download.name), files=files)]
@@ -82,17 +94,17 @@ def cut(download: Download, stamped: dict[str, Stamped], read: Read, groups: Col
     wrappers = _wrappers(stamped, depths)
     entries: dict[Stamp | str, Entry] = {}
     for file in download.files:
-        parts = file.path.split("/")
-        if found := stamped.get(file.path):
-            path, own_path, stamp = found.entry, found.own_path, found.stamp
+        if file.path in stamped:
+            stamp, path, own_path = stamped[file.path]
         else:
-            depth = depths[file.path]
+            parts, depth = file.path.split("/"), depths[file.path]
             depth = _outermost_own(parts, wrappers, read) if depth is None else depth
-            path, own_path, stamp = "/".join(parts[: depth + 1]), "/".join(parts[depth:]), None
-        if (stamp or path) not in entries:
-            entries[stamp or path] = _entry(download, path, stamp, read)
+            stamp, path, own_path = None, "/".join(parts[: depth + 1]), "/".join(parts[depth:])
+        which = stamp or path
+        if which not in entries:
+            entries[which] = _entry(download, path, stamp, read)
         if own_path:
-            entries[stamp or path].files[own_path] = file
+            entries[which].files[own_path] = file
     return [entry for entry in entries.values() if entry.files]
 
 

@@ -44,7 +44,7 @@ class Rules:
         self._students, self._entries, self._for_homework, self._read = students, entries, for_homework, read
         self._homeworks = entries[0].download.homeworks
         self._common = common_words(entry.own for entry in entries if entry.own.named and not entry.stamp)
-        self._in_folder: dict[str, set[frozenset[Student] | str]] = defaultdict(set)
+        self._in_folder: dict[str, set[frozenset[Student]]] = defaultdict(set)
         self._company: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         for entry in entries:
             self._company[entry.folder, *entry.classes].append(entry)
@@ -126,8 +126,7 @@ class Rules:
         return doubt or self._with_other_words(entry, student)
 
     def _with_other_words(self, entry: Entry, student: Student) -> Answer:
-        own = [word for word in entry.own.words if not self._is_harmless(word, student)]
-        around = [word for word in self._words_around(entry) if not self._is_harmless(word, student)]
+        own, around = self._unexplained(entry.own.words, student), self._unexplained(self._words_around(entry), student)
         if not own and not around:
             return _sure([student], "按学号或姓名", "by the id or the name")
         words = ", ".join([*around, *own])
@@ -146,8 +145,13 @@ class Rules:
         own = [part for end, part in enumerate(parts, 1) if len(self._in_folder["/".join(parts[:end])]) == 1]
         return [word for part in own for word in self._read(part).words]
 
-    def _is_harmless(self, word: str, student: Student) -> bool:
-        return word in self._common or any(len(word) > 1 and abbreviates(word, own) for own in student.classes)
+    def _unexplained(self, words: list[str], student: Student) -> list[str]:
+        """Those that neither most of the download has, nor the name of the student's class."""
+
+        def is_of_the_class(word: str) -> bool:
+            return len(word) > 1 and any(abbreviates(word, own) for own in student.classes)
+
+        return [word for word in words if word not in self._common and not is_of_the_class(word)]
 
     # Rule 5: a name with no id.
 
@@ -155,18 +159,17 @@ class Rules:
         if student.ids and not student.is_listed:
             zh = "只有姓名。没有名单，无法确定就是这个学号的同学。"
             return _ask([student], zh, "It has only a name, which without a roster is not joined to an id.")
-        numbers = [number for number in entry.own.numbers if number not in self._common and not is_date(number)]
-        if student.ids:
-            lengths = [family(id)[0] for id in student.ids]
-            others = [number for number in numbers if any(abs(len(number) - length) <= 1 for length in lengths)]
-        else:
-            seen = {number for other in self._for_homework[student] for number in other.own.numbers}
-            others = [
-                number for number in numbers if any(len(number) == len(n) for n in seen - {number} if not is_date(n))
-            ]
-        if others:
-            return _ask([student], f"{others[0]} 不是这位同学的学号。", f"{others[0]} is not this student's id.")
+        for number in entry.own.numbers:
+            if number not in self._common and not is_date(number) and self._is_like_an_id(number, student):
+                return _ask([student], f"{number} 不是这位同学的学号。", f"{number} is not this student's id.")
         return None
+
+    def _is_like_an_id(self, number: str, student: Student) -> bool:
+        """About as long as theirs. If the roster gives them none, it shows a namesake when the name has another too."""
+        if student.ids:
+            return any(abs(len(number) - family(id)[0]) <= 1 for id in student.ids)
+        others = {other for entry in self._for_homework[student] for other in entry.own.numbers} - {number}
+        return any(len(other) == len(number) and not is_date(other) for other in others)
 
     def _doubt_of_a_name(self, entry: Entry, student: Student) -> Answer | None:
         if entry.own.ids:

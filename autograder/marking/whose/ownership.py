@@ -1,12 +1,13 @@
 """From a term's downloads, rosters and typed decisions to its students and every entry's owners."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.language import tr
-from autograder.marking.stored.record import Download, Kept, Record
+from autograder.marking.stored.record import Download, Kept, Line, Record
 from autograder.marking.submission import is_scenery
 from autograder.marking.whose import provisional
 from autograder.marking.whose.candidates import numbers
@@ -34,29 +35,31 @@ class Ownership:
         self._downloads, self._titles = record.downloads, titles
         self._repeats = repeats(record.downloads)
         self._by_id = {download.id: download for download in record.downloads}
-        self.students = students = Students(record.rosters, homeworks)
-        students.name_everybody()
-        listed = students.vocabulary(titles, students.all)
+        self.students = Students(record.rosters, homeworks)
+        self.students.name_everybody()
+        listed = self.students.vocabulary(titles, self.students.all)
         self._stamps = {download: stamps(download, homeworks, listed.ids) for download in record.downloads}
         self._cut(dict.fromkeys(record.downloads, listed))
-
-        kept_students = {line.kept_id: students.add_kept(line) for line in record.kept_students}
-        if kept_students:
-            students.name_everybody()
-        self.kept = {
-            copy: kept
-            for download in record.downloads
-            for path, kept in download.kept.items()
-            for copy in self.copies((download.id, path))
-        }
-        settled = {place: kept.owners for place, kept in self.kept.items() if kept.owners is not None}
-        self._stated = {at: Stated(tuple(kept_students[id] for id in ids), False) for at, ids in settled.items()}
-        decided = {*settled, *(copy for place in typed for copy in self.copies(place))}
+        self._kept: dict[Place, Kept] = {}
+        self._stated: dict[Place, Stated] = {}
+        self._take_over(record.kept_students)
+        decided = set(self._stated).union(*map(self.copies, typed))
         self.unlisted = {download: own for download, own in self.entries.items() if self._is_unlisted(own)}
-        by_name = provisional.enrol(students, self.unlisted, Vocabulary[Student](titles).read, decided)
-        if not all(student.is_listed for student in students.all) or kept_students:
-            students.name_everybody()
+        by_name = provisional.enrol(self.students, self.unlisted, Vocabulary[Student](titles).read, decided)
+        if self.unlisted or self.students.lack_a_roster:
             self._cut_again(by_name)
+
+    def _take_over(self, lines: Sequence[Line]) -> None:
+        """What an earlier release had settled."""
+        students = {line.kept_id: self.students.add_kept(line) for line in lines}
+        if students:
+            self.students.name_everybody()
+        for download in self._downloads:
+            for path, kept in download.kept.items():
+                places = self.copies((download.id, path))
+                self._kept |= dict.fromkeys(places, kept)
+                if kept.owners is not None:
+                    self._stated |= dict.fromkeys(places, Stated(tuple(students[id] for id in kept.owners), False))
 
     def copies(self, place: Place) -> list[Place]:
         """The same file in each repeat of its download."""
@@ -69,21 +72,18 @@ class Ownership:
 
     def decide(self, typed: Mapping[Place, tuple[Student, ...]]) -> list[Entry]:
         """Every entry with its owners, in the order of the downloads. A question that is repeated stands once."""
-        stated = self._stated | {copy: Stated(owners, True) for at, owners in typed.items() for copy in self.copies(at)}
-        undecided, done = {}, []
-        for download, entries in self.entries.items():
-            parts = [part for entry in entries for part in _split(entry, stated)] if stated else entries
-            done += [entry for entry in parts if entry.why]
-            undecided[download] = [entry for entry in parts if not entry.why]
-        naming = _naming([*done, *(entry for entries in undecided.values() for entry in entries)])
-        for download, entries in undecided.items():
-            if entries:
-                rules = Rules(self.students, self.entries[download], _for(download, naming), self._readers[download])
-                done += [part for entry in entries for part in rules.decide(replace(entry, files=dict(entry.files)))]
-        for entry in done if self.kept else ():
+        stated = dict(self._stated)
+        for place, owners in typed.items():
+            stated |= dict.fromkeys(self.copies(place), Stated(owners, True))
+        parts = {d: [part for entry in own for part in _split(entry, stated)] for d, own in self.entries.items()}
+        naming, decided = _naming(itertools.chain(*parts.values())), []
+        for download in filter(parts.get, parts):
+            rules = Rules(self.students, self.entries[download], _for(download, naming), self._readers[download])
+            for part in parts[download]:
+                decided += [part] if part.owners else rules.decide(part)
+        for entry in decided if self._kept else ():
             entry.kept = self._kept_of(entry)
-        order = {download: number for number, download in enumerate(self._downloads)}
-        return self._asked_once(sorted((entry for entry in done if entry.files), key=lambda e: order[e.download]))
+        return self._asked_once([entry for entry in decided if entry.files])
 
     def gone(self, entries: Sequence[Entry]) -> set[Entry]:
         """Those that a later repeat of their download, from the same place and for the same homework, lacks."""
@@ -98,7 +98,7 @@ class Ownership:
     def _kept_of(self, entry: Entry) -> Kept | None:
         """Only if none of its code is new."""
         code = [file for file in entry.files.values() if file.content] or list(entry.files.values())
-        known = [self.kept.get((entry.download.id, file.path)) for file in code]
+        known = [self._kept.get((entry.download.id, file.path)) for file in code]
         return known[0] if known and all(kept == known[0] for kept in known) else None
 
     def _cut(self, vocabularies: dict[Download, Vocabulary[Student]]) -> None:
@@ -106,12 +106,13 @@ class Ownership:
         self._readers = {download: own.reader(download.pattern) for download, own in vocabularies.items()}
         self.entries = {d: cut(d, self._stamps[d], self._readers[d], groups) for d in self._downloads}
 
-    def _cut_again(self, by_name: set[Download]) -> None:
+    def _cut_again(self, by_name: set[str]) -> None:
         """Somebody who is known only by a word, such as alice/, is looked for only in downloads that go by words."""
+        self.students.name_everybody()
         everybody = self.students.all
         whole = self.students.vocabulary(self._titles, everybody)
         certain = self.students.vocabulary(self._titles, [s for s in everybody if s.is_listed or s.ids])
-        self._cut({download: whole if download in by_name else certain for download in self._downloads})
+        self._cut({download: whole if download.id in by_name else certain for download in self._downloads})
 
     def _is_unlisted(self, entries: list[Entry]) -> bool:
         """Whether most of a download names nobody on a roster. A folder that names nobody may hold many."""
@@ -148,6 +149,8 @@ class Ownership:
 
 def _split(entry: Entry, stated: Mapping[Place, Stated]) -> list[Entry]:
     """Rule 1. An entry's files are parted by their stated owners; those with none are left to the other rules."""
+    if not any((entry.download.id, file.path) in stated for file in entry.files.values()):
+        return [entry]
     parts: dict[Stated | None, Entry] = {}
     for own_path, file in entry.files.items():
         word = stated.get((entry.download.id, file.path))
@@ -160,9 +163,7 @@ def _split(entry: Entry, stated: Mapping[Place, Stated]) -> list[Entry]:
     for word, part in parts.items():
         if word:
             part.owners, part.is_typed = word.owners, word.is_typed
-            part.why = (
-                tr("由老师指定", "as typed") if word.is_typed else tr("沿用以前的记录", "kept from the earlier record")
-            )
+            part.why = tr("由老师指定", "as typed") if word.is_typed else tr("沿用以前的记录", "as it was recorded")
     return [part for word, part in parts.items() if not word or word.owners]
 
 

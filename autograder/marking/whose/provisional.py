@@ -13,28 +13,35 @@ from autograder.marking.whose.words import id_key, is_chinese, key, same_name
 
 def enrol(
     students: Students, downloads: dict[Download, list[Entry]], read: Read, decided: Collection[tuple[str, str]]
-) -> set[Download]:
-    """Returns the downloads that go by names alone.
+) -> set[str]:
+    """Returns the ids of the downloads that go by names alone.
 
     `read` knows no student. `decided` holds the download and path of each file whose owner a person has stated.
     """
     participants: dict[str, Student] = {}
-    names = {}
+    names, by_name = [], set()
     for download in sorted(downloads, key=lambda download: download.id):
-        _enrol_accounts(students, [entry for entry in downloads[download] if entry.stamp], participants)
+        if stamped := [entry for entry in downloads[download] if entry.stamp]:
+            _enrol_accounts(students, stamped, participants)
+            by_name.add(download.id)
         paths = [file.path for entry in downloads[download] if not entry.stamp for file in entry.files.values()]
-        names[download] = Names(download, paths, read)
-    common = set().union(*(own.common for own in names.values()))
-    candidates = []
-    for download, own in names.items():
-        found = own.candidates(common)
-        is_a_stray = students.rosters and len(found) == 1  # one name is no class, so it is asked about
-        undecided = _entries_of(path for path in own.paths if (download.id, path) not in decided)
-        candidates += [candidate for candidate in found if candidate.entry in undecided and not is_a_stray]
+        names.append(Names(download, paths, read))
+    candidates = _candidates(names, decided, has_rosters=bool(students.rosters))
+    named = [candidate for candidate in candidates if not candidate.id]
     _enrol_by_id(students, [candidate for candidate in candidates if candidate.id])
-    _enrol_by_name(students, [candidate for candidate in candidates if not candidate.id])
-    by_name = {candidate.download for candidate in candidates if not candidate.id}
-    return {d for d, entries in downloads.items() if d.id in by_name or any(entry.stamp for entry in entries)}
+    _enrol_by_name(students, named)
+    return by_name | {candidate.download for candidate in named}
+
+
+def _candidates(names: list[Names], decided: Collection[tuple[str, str]], has_rosters: bool) -> list[Candidate]:
+    common = set().union(*(own.common for own in names))
+    candidates = []
+    for own in names:
+        found = own.candidates(common)
+        is_a_stray = has_rosters and len(found) == 1  # one name is no class, so it is asked about
+        undecided = _entries_of(path for path in own.paths if (own.download.id, path) not in decided)
+        candidates += [candidate for candidate in found if candidate.entry in undecided and not is_a_stray]
+    return candidates
 
 
 def _entries_of(paths: Iterable[str]) -> set[str]:

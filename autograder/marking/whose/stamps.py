@@ -82,18 +82,20 @@ def _like_canvas(parts: list[str]) -> tuple[int, re.Match[str] | None]:
 def _is_canvas(matches: dict[str, re.Match[str] | None], roster_ids: Collection[str]) -> bool:
     """One name can fit Canvas's form by chance, as wang_2101_2021001_hw.py does. A whole folder cannot."""
     fitting = list({match[0]: match for match in matches.values() if match}.values())
-    others = sum(match is None for match in matches.values())
+    others = list(matches.values()).count(None)
     uploads = [match["upload"] for match in fitting if match["upload"]]
     users = {(match["account"], match["name"]) for match in fitting}
     has_one_name_each = len(dict(users)) == len(users)
     has_one_number_each = len(set(uploads)) == len(uploads)
-    is_a_course_code = (
-        len({name for _, name in users}) == 1 and all(dict(users).values()) and len(fitting) > MAX_VERSIONS
-    )
-    has_dates = any(is_date(match["account"]) or is_date(match["upload"] or "") for match in fitting)
+    is_regular = len(fitting) >= max(others, 1) and has_one_name_each and has_one_number_each
+    return is_regular and not _means_something_else(dict(users), uploads, roster_ids)
+
+
+def _means_something_else(names: dict[str, str], uploads: list[str], roster_ids: Collection[str]) -> bool:
+    """As in cs_101_2021001_ann.py, or ann_2021001_20270105_hw.py. `names` are by account."""
+    is_a_course_code = len(set(names.values())) == 1 and all(names.values()) and len(uploads) > MAX_VERSIONS
     has_students_ids = 2 * sum(id_key(upload) in roster_ids for upload in uploads) > len(uploads)
-    is_by_chance = is_a_course_code or has_dates or has_students_ids
-    return len(fitting) >= max(others, 1) and has_one_name_each and has_one_number_each and not is_by_chance
+    return is_a_course_code or has_students_ids or any(map(is_date, [*names, *uploads]))
 
 
 def _canvas(folder: str, matches: dict[str, re.Match[str]]) -> dict[str, Stamped]:

@@ -46,6 +46,10 @@ class Student:
     def may_be_called(self, name: str) -> bool:
         return not name or not self.names or any(same_name(name, own) for own in (*self.names, *self.former))
 
+    def may_be(self, name: str, email: str) -> bool:
+        has_another_address = email and self.email and email.casefold() != self.email.casefold()
+        return self.may_be_called(name) and not has_another_address
+
 
 class Students:
     def __init__(self, rosters: Sequence[Roster], homeworks: Sequence[str]) -> None:
@@ -119,26 +123,13 @@ class Students:
         return self._by_word.get(id_key(text), [])
 
     def name_everybody(self) -> None:
-        """Give each student an id of their own. It does not depend on the order in which anything was given."""
-        choices = {student: _choices(student) for student in self.all}
-        taken: set[str] = set()
-        while choices:
-            wanted = defaultdict(list)
-            for student, own in choices.items():
-                wanted[own[0][-1].casefold()].append(student)
-            for id, rivals in wanted.items():
-                best = min(choices[student][0][:2] for student in rivals)
-                winners = [student for student in rivals if choices[student][0][:2] == best]
-                if len(winners) == 1 and id not in taken:
-                    winners[0].id = choices.pop(winners[0])[0][-1]
-                    taken.add(id)
-            for number, (student, own) in enumerate(choices.items(), 1):
-                choices[student] = own[1:] or [(NAME, number, f"{own[0][-1]}+")]
+        """Give each student an id of their own, and make them all known to `called`."""
+        _give_ids(self.all)
         self.lack_a_roster = not all(student.is_listed for student in self.all)
         self._by_word = defaultdict(list)
         for student in self.all:
             words = [student.id, student.email, *student.ids, *student.former, *(id for *_, id in student.choices)]
-            for word in {*map(id_key, words), *(form for name in student.names for form in spellings(name))} - {""}:
+            for word in set(map(id_key, words)).union(*map(spellings, student.names)) - {""}:
                 self._by_word[word].append(student)
 
     def vocabulary(self, titles: Iterable[str], students: Sequence[Student]) -> Vocabulary[Student]:
@@ -234,6 +225,24 @@ class Students:
 
     def _with_email(self, line: Line, roster: Roster) -> Student | None:
         return self._by_email.get(line.email.casefold()) if roster.platform == MOODLE else None
+
+
+def _give_ids(students: list[Student]) -> None:
+    """Whoever does not get the id that they want goes on to their next. The order of the students plays no part."""
+    choices = {student: _choices(student) for student in students}
+    taken: set[str] = set()
+    while choices:
+        wanted = defaultdict(list)
+        for student, own in choices.items():
+            wanted[own[0][-1].casefold()].append(student)
+        for id in wanted.keys() - taken:
+            best = min(choices[student][0][:2] for student in wanted[id])
+            winners = [student for student in wanted[id] if choices[student][0][:2] == best]
+            if len(winners) == 1:
+                winners[0].id = choices.pop(winners[0])[0][-1]
+                taken.add(id)
+        for number, (student, own) in enumerate(choices.items(), 1):
+            choices[student] = own[1:] or [(NAME, number, f"{own[0][-1]}+")]
 
 
 def _choices(student: Student) -> list[tuple[int, int, str]]:
