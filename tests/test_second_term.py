@@ -95,3 +95,4 @@ def test_answers_that_span_functions_or_fail_only_in_training(tmp_path):
         "untrained": {"train": "wrong"},
     }
     assert task(graded["narrow"], "train")["diagnosis"] == "accuracy_low"
+    assert "a width of only 1" in task(graded["narrow"], "train")["hint"]

@@ -32,7 +32,7 @@ class _Budget(NamedTuple):
 
 _USUAL = _Budget(1100, 3, 400)
 _WITH_TENSORS = _Budget(200, 3, 120)  # a call takes several times as long
-_WITH_FIGURES = _Budget(90, 2, 30)
+_WITH_FIGURES = _Budget(130, 2, 40)
 _WITH_A_LONGER_LIMIT = _Budget(24, 0, 0, may_delete=False)  # such checks are loose, and deleting may pass them
 _LEFT_TO_THE_AUTHOR = _Budget(0, 0, 0)
 _LONGEST_FUNCTION = 1500  # nodes
@@ -88,9 +88,10 @@ class _Tried:
         unreached = [s.lineno for s in self.function.body if crash and s.lineno > crash[0]]
         if unreached and all(_span(repair.old)[0][0] >= unreached[0] for repair in change):
             return False
-        if not (self.change and (self.deletes or self.change[0].slip is change[0].slip)):
+        if not self.change:
             return True
-        return not any(_overlap(one.old, other.old) for one in self.change for other in change)
+        may_rework = self.deletes or change[0].slip in (self.change[0].slip, *_DELETIONS)
+        return not may_rework or not any(_overlap(one.old, other.old) for one in self.change for other in change)
 
 
 def _span(node: Any) -> tuple[tuple[int, int], tuple[int, int]]:

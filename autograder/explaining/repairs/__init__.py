@@ -24,8 +24,8 @@ _RULES: list[Rule] = [
     replacing.fixed_number, rearranging.shared_factor, replacing.function, replacing.library, replacing.product,
     adding.transpose, rearranging.brackets, rearranging.operands, rearranging.indices, rearranging.indentation,
     replacing.operator, replacing.leaving, replacing.emptiness, adding.minus, replacing.assignment,
-    replacing.unread_value, adding.call, adding.off_by_one, adding.slice_end, adding.stride, replacing.loop_count,
-    adding.update, adding.average, replacing.divisor, adding.unused_value, steps.last, replacing.any_value,
+    replacing.unread_value, adding.average, adding.unused_value, adding.call, adding.off_by_one, adding.slice_end,
+    adding.stride, replacing.loop_count, adding.update, replacing.divisor, steps.last, replacing.any_value,
     steps.instead, adding.selection, removing.statement, rearranging.names, rearranging.statements, adding.new_axis,
     steps.inner, adding.any_value, replacing.worked_out_again,
 ]  # fmt: skip

@@ -7,6 +7,7 @@ from autograder import Homework, Text, needs
 from . import hints
 
 homework = Homework(Text("卷积神经网络", "A convolutional network"), week=3, rehearsal={"epochs": 1})
+LEAST_ACCURACY = 0.9
 
 
 @homework.task(
@@ -91,7 +92,18 @@ def trained(student, inputs):
     student.train(model, (X[:1400], y[:1400]), 40, 0.005)
     right = np.argmax(model(X[1400:].astype(np.float32)), axis=1) == y[1400:]
     by_digit = np.array([right[y[1400:] == digit].mean() for digit in range(10)])
-    return {"a digit, convolved and pooled": by_hand, "test accuracy": float(right.mean()), "by digit": by_digit}
+    result = {"a digit, convolved and pooled": by_hand, "test accuracy": float(right.mean()), "by digit": by_digit}
+    return result | suspects(model.layers if right.mean() < LEAST_ACCURACY else [])
+
+
+def suspects(layers):
+    """What may be holding a model back. One that learns well enough may be built in any way, and is not asked."""
+    activations = [getattr(getattr(layer, "activation", layer), "__name__", type(layer).__name__) for layer in layers]
+    return {
+        "narrowest dense layer": min([10, *(getattr(layer, "units", 10) for layer in layers)]),
+        "highest dropout rate": max([0, *(getattr(layer, "rate", 0) for layer in layers)]),
+        "softmaxes": max(1, sum(name.lower() == "softmax" for name in activations)),
+    }
 
 
 @homework.task(
@@ -101,10 +113,19 @@ def trained(student, inputs):
     probe=trained,
     shows={
         "a digit, convolved and pooled": Text("一张图卷积再池化的结果", "a digit, convolved and pooled"),
+        "narrowest dense layer": Text("最窄的全连接层", "narrowest dense layer"),
+        "highest dropout rate": Text("最高的 Dropout 比例", "highest dropout rate"),
+        "softmaxes": Text("softmax 的个数", "softmaxes"),
         "test accuracy": Text("测试准确率", "test accuracy"),
         "by digit": Text("每个数字的准确率", "by digit"),
     },
-    bounds={"test accuracy": (0.9, 1), "by digit": (0, 1)},  # the second is only drawn
+    bounds={
+        "narrowest dense layer": (4, 10),
+        "highest dropout rate": (0, 0.7),
+        "softmaxes": (1, 1),
+        "test accuracy": (LEAST_ACCURACY, 1),
+        "by digit": (0, 1),  # it is only drawn
+    },
     findings=[hints.accuracy],
     seconds=180,
 )

@@ -180,7 +180,26 @@ def model(trials):
     return hint("model_output_shape", zh, en)
 
 
+SUSPECTS = {
+    "narrowest dense layer": Text(
+        "有一个全连接层只有 {} 个输出。十种数字的信息是不是挤不过去？",
+        "One dense layer has a width of only {}. Is that too narrow to tell ten digits apart?",
+    ),
+    "highest dropout rate": Text(
+        "有一层 Dropout 的比例是 {}。它指的是丢掉的部分：是不是丢得太多了？",
+        "One dropout rate is {}, which is the share that is dropped. Is too little left?",
+    ),
+    "softmaxes": Text(
+        "模型里有 {} 个 softmax。是不是把它用在了中间的层上？只有最后一层需要它。",
+        "The model has {} softmaxes. Is one on an inner layer? Only the last needs it.",
+    ),
+}
+
+
 def accuracy(trials):
+    if suspect := SUSPECTS.get(trials[0].field):
+        zh, en = (words.format(trials[0].got) for words in suspect)
+        return hint("accuracy_low", f"测试准确率不到 90%。{zh}", f"The test accuracy is below 90%. {en}")
     if trials[0].field != "test accuracy":
         return None
     zh = (
