@@ -43,6 +43,11 @@ SLIPS = {  # the homework, its task, words of the hint, and the edits
 }  # fmt: skip
 UNKNOWN = {  # no small repair mends these, and one makes the loop endless
     "numpy": (LOGISTIC, "cross_entropy", ("result = -np.mean(", "result = np.cos(p[0, 0]) ** 3 - 7 * np.median(")),
+    "one mistake, which a repair turns into another": (
+        LOGISTIC,
+        "cross_entropy",
+        ("-np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))", "np.mean(np.abs(y - p))"),
+    ),
     "tensors": (LINE, "gradient", (TAPE, "[tf.sin(weights), tf.cos(bias)]")),
     "a loop": (
         LOGISTIC,
@@ -75,7 +80,7 @@ def test_with_no_cause_a_call_is_offered_and_the_mark_stands(graded, label, tmp_
     name, id, _ = UNKNOWN[label]
     result = task(graded[label], id)
     assert lost(graded[label]) == {id: "wrong", "train": "blocked"}
-    assert "comes out right" not in (result["hint"] or "")
+    assert "With that mended" not in (result["hint"] or "")
     *_, call, expectation = result["message"].split("\n")
     namespace = runpy.run_path(str(write(tmp_path / "right.py", solution(name))))
     capsys.readouterr()

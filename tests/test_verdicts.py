@@ -18,6 +18,7 @@ FILES = {
     + CIRCLE,
     "a builtin rebound": notebook(WITH_MAX, "max = 4"),
     "a constant rebound": notebook(WITH_MAX, "ONE = 5"),
+    "rebound in a script": WITH_MAX + "max = 4\n",
     "wrong all along": notebook(WITH_MAX.replace("ONE = 1", "ONE = 2"), "ONE = 5"),
     "opposite labels": solution(LOGISTIC, (CLASSIFY, CLASSIFY.replace(">", "<"))),
     "opposite predictions": solution(LOGISTIC, ("classify(testX @ w)", "classify(-testX @ w)")),
@@ -46,6 +47,7 @@ def test_only_what_is_wrong_is_lost(graded):
     assert {label: lost(homework) for label, homework in graded.items() if lost(homework)} == {
         "a circle": sigmoid,
         "wrong all along": sigmoid,
+        "rebound in a script": sigmoid | {"sigmoid": "crashed"},
         "opposite labels": {"train": "wrong"},
         "opposite predictions": {"train": "wrong"},
         "the error rate": {"train": "wrong"},
@@ -56,6 +58,7 @@ def test_only_what_is_wrong_is_lost(graded):
 @pytest.mark.parametrize(
     ("label", "id", "words"),
     [
+        ("rebound in a script", "sigmoid", "right until this line changes `max`"),
         ("opposite labels", "train", "`classify` has been edited"),
         ("opposite predictions", "train", "`predict` has been edited"),
         ("an import in a demo", "sigmoid", "`expit` is imported or defined in a cell that begins with `%%demo`"),

@@ -6,7 +6,7 @@ from autograder.language import Text
 
 OPERATORS: dict[type, list[type]] = {  # the likeliest first
     ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add, ast.Mult, ast.Div],
+    ast.Sub: [ast.Add, ast.Mult],
     ast.Mult: [ast.Div, ast.Add, ast.Pow, ast.Sub],
     ast.Div: [ast.Mult, ast.FloorDiv, ast.Sub],
     ast.FloorDiv: [ast.Div, ast.Mult, ast.Mod],

@@ -49,6 +49,17 @@ def remark(scope: Scope) -> Finding | None:
     )
 
 
+def never_used(scope: Scope) -> Finding | None:
+    """The last thing to say, if nothing else can be."""
+    if not (unused := ", ".join(name for name in scope.unused if name not in scope.parameters)):
+        return None
+    return finding(
+        "variable_unused",
+        f"这个函数没有用到 `{unused}`。是不是漏掉了？",
+        f"This function never uses `{unused}`. Has something been left out?",
+    )
+
+
 def _is_constant(statement: ast.stmt | None) -> bool:
     return isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Constant)
 

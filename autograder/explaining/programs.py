@@ -56,6 +56,14 @@ def cause(program: Program, error: Raised) -> tuple[Finding, int] | None:
     return None
 
 
+def rebound(name: str) -> Finding:
+    return finding(
+        "name_rebound",
+        f"这个函数原本是对的，但这一行改变了它用到的 `{name}`，之后它就不对了。请给这里的东西另起一个名字。",
+        f"The function is right until this line changes `{name}`, which it uses. Choose another name here.",
+    )
+
+
 def broken_given(names: str) -> Finding:
     return finding(
         "given_function_broken",

@@ -4,6 +4,7 @@ import ast
 import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from autograder.declaring.homework import Homework, Task
 from autograder.declaring.references import Reference
@@ -35,6 +36,14 @@ class Plan:
     steps: int | None = None  # only so many of the file's statements are run
     record: bool = False
     repaired: bytes = b""  # a compiled `def`, which takes the place of the task's own function
+
+
+class Rebinding(NamedTuple):
+    """Such as `max = 4`, below a function that calls max."""
+
+    steps: int  # so many of the file's statements leave it out
+    line: int
+    name: str
 
 
 class Attempt:
@@ -106,24 +115,24 @@ class Attempt:
             self._start_again()
         return bool(needed)
 
-    def before_rebinding(self, task: Task, reference: Reference) -> list[int]:
-        """In a notebook: the numbers of statements up to the end of the lesson, and of the function's own cell.
+    def rebindings(self, task: Task, reference: Reference) -> list[Rebinding]:
+        """The first statement after the lesson, and after the function, that assigns to something that the task reads.
 
-        Each is given only if a statement after it assigns to something that the task reads, as `max = 4` does.
+        In a notebook, only later cells count.
         """
         program = self.program
-        if not program.source.cells:
-            return []
         owners = [name.partition(".")[0] for name in self._functions_of(task)]
         read = program.reach([*owners, *reference.names]) - set(self.homework.graded)
         in_the_lesson = [s for s in self.edits.statements if s not in self.edits.own or s.defines in owners]
-        counts = []
+        found = []
         for last in [*in_the_lesson[-1:], *filter(None, [program.definitions.get(task.function)])]:
-            before = [s for s in self.statements if s.line <= program.source.end_of_cell(last.line)]
-            later = [program.names[s] for s in self.statements[len(before) :]]
-            if any(read & (found.binds | found.changes) for found in later):
-                counts.append(len(before))
-        return list(dict.fromkeys(counts))
+            end = program.source.end_of_cell(last.line) if program.source.cells else last.last_line
+            for statement in self.statements:
+                names = read & program.names[statement].binds
+                if statement.line > end and names:
+                    found.append(Rebinding(sum(s.line <= end for s in self.statements), statement.line, min(names)))
+                    break
+        return list(dict.fromkeys(found))
 
     def reads_variables(self, task: Task) -> bool:
         return bool(self.program.reach(f.partition(".")[0] for f in self._functions_of(task)) & self.program.variables)

@@ -60,7 +60,7 @@ def by_experiment(
     if scope and _id(verdict) != "global_for_parameter":
         by_size = _by_size(attempt, task, reference, replaced, scope)
         observed = list(filter(None, [by_size or verdict.finding, names.remark(scope)]))
-        verdict = replace(verdict, finding=findings.joined(*observed) if observed else None)
+        verdict = replace(verdict, finding=findings.joined(*observed) if observed else names.never_used(scope))
     example = paste.invitation(task, reference, verdict.case, attempt.program.lines) or inputs
     return replace(verdict, message=f"{verdict.message}\n{example}".rstrip())
 

@@ -16,6 +16,7 @@ from autograder.judging.verdict import passes
 from autograder.reading.program import Program
 from autograder.reading.source import Source
 from autograder.reading.statements import at_line, parse
+from autograder.running.compare import fault
 from autograder.running.messages import FILENAME, Outcome
 from autograder.running.runner import Runner
 
@@ -54,10 +55,22 @@ class Experiment:
             raise Halted
         return outcome
 
-    def passing_cases(self, function: ast.FunctionDef) -> set[int]:
-        """Each is run alone, since an exception ends a run."""
-        cases = {case: self.reference.only(case) for case in range(len(self.reference.cases))}
-        return {case for case, one in cases.items() if passes(self.task, one, self.run(function, one))}
+    def right_parts(self, function: ast.FunctionDef) -> set[tuple[int, object]]:
+        """(case, None) for each case that passes, and (case, key) for each field of a dict that is right.
+
+        Each case is run alone, since an exception ends a run.
+        """
+        right: set[tuple[int, object]] = set()
+        for case, expected in enumerate(self.reference.expected):
+            alone = self.reference.only(case)
+            outcome = self.run(function, alone)
+            if passes(self.task, alone, outcome):
+                right.add((case, None))
+            got = outcome.values[0] if outcome.values else None
+            if isinstance(got, dict) and isinstance(expected, dict):
+                numeric = [key for key, part in expected.items() if not isinstance(part, str)]
+                right |= {(case, key) for key in numeric if not fault(got.get(key), expected[key], self.task.tolerance)}
+        return right
 
     @functools.cached_property
     def _attempt(self) -> Attempt:

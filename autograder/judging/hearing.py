@@ -8,6 +8,7 @@ import numpy as np
 
 from autograder.declaring.homework import Task
 from autograder.declaring.references import Reference
+from autograder.explaining import programs
 from autograder.judging import unwritten
 from autograder.judging.attempt import Attempt, Plan
 from autograder.judging.report import Status
@@ -31,14 +32,17 @@ class Hearing:
     def decide(self) -> Verdict:
         """A function is judged as importing the file leaves it, and failing that as the program last used it.
 
-        In a notebook it is also judged as its test cell saw it, if a later cell gives a new value to what it reads.
+        A later statement may give a new value to what it reads. In a notebook it is then also judged as its test cell
+        saw it; in a script, where the function really is broken from there on, that statement is named.
         """
         verdict = self._at_both_moments()
         if verdict.failed and self.attempt.lengthen_for(self.task):
             verdict = self._at_both_moments()
-        for steps in self.attempt.before_rebinding(self.task, self.reference) if verdict.failed else []:
-            if not (earlier := self._apart_from_helpers(Plan(steps=steps))).failed:
-                return earlier
+        for rebinding in self.attempt.rebindings(self.task, self.reference) if verdict.status in _RUNS else []:
+            if not (earlier := self._apart_from_helpers(Plan(steps=rebinding.steps))).failed:
+                if self.attempt.program.source.cells:
+                    return earlier
+                return replace(verdict, finding=programs.rebound(rebinding.name), line=rebinding.line, certain=True)
         return verdict
 
     def _at_both_moments(self) -> Verdict:

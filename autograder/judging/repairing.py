@@ -36,16 +36,16 @@ _WITH_FIGURES = _Budget(130, 2, 40)
 _WITH_A_LONGER_LIMIT = _Budget(24, 0, 0, may_delete=False)  # such checks are loose, and deleting may pass them
 _LEFT_TO_THE_AUTHOR = _Budget(0, 0, 0)
 _LONGEST_FUNCTION = 1500  # nodes
-# Deleting a step can turn any slip into "this step is missing". So these never count as half of the way.
 _DELETIONS = (
-    slips.EXTRA,
-    slips.STEP,
-    slips.OUTERMOST,
-    slips.STATEMENT,
-    slips.CONDITION,
-    slips.LOOKUP,
-    slips.OTHER_STEP,
-)
+    slips.EXTRA, slips.STEP, slips.OUTERMOST, slips.STATEMENT, slips.CONDITION, slips.LOOKUP, slips.OTHER_STEP,
+)  # fmt: skip
+# A repair that deletes or bypasses a step turns any slip in it into the recorded mistake "this step is missing".
+# These keep all that the student wrote at work, so only they are told without a second repair to bear them out.
+_KEEPING = (
+    slips.SIGN, slips.ORDER, slips.FUNCTION, slips.LIBRARY, slips.PACKED, slips.HELD, slips.MISSING, slips.LEFT_OUT,
+    slips.NOT_AVERAGED, slips.AXIS, slips.NO_AXIS, slips.AXIS_DROPPED, slips.TRANSPOSE, slips.ELEMENTWISE,
+    slips.OFF_BY_ONE, slips.SLICE_END, slips.STRIDE, slips.IN_PLACE, slips.NOT_COPIED, slips.ONE_TERM,
+)  # fmt: skip
 
 
 class Located(NamedTuple):
@@ -90,7 +90,8 @@ class _Tried:
             return False
         if not self.change:
             return True
-        may_rework = self.deletes or change[0].slip in (self.change[0].slip, *_DELETIONS)
+        replaces_again = change[0].slip is self.change[0].slip and change[0].slip not in (slips.LEFT_OUT, slips.MISSING)
+        may_rework = self.deletes or change[0].slip in _DELETIONS or replaces_again
         return not may_rework or not any(_overlap(one.old, other.old) for one in self.change for other in change)
 
 
@@ -152,7 +153,7 @@ class _Search:
                     last = self._located(second, self._is_one_of_several(second, mended))
                     return Shown([self._located(first), last], [slips.TWO_CHANGES])
         for first in halfway:
-            if not first.deletes and (left := self._what_is_left(first)):
+            if first.change[0].slip in _KEEPING and (left := self._what_is_left(first)):
                 return Shown([self._located(first)], left)
         return None
 
@@ -197,13 +198,15 @@ class _Search:
         return passes(self._task, self._screen, outcome), bool(recorded), likeness, []
 
     def _what_is_left(self, tried: _Tried) -> list[Finding]:
-        """Empty, unless all the cases bear out that the repair was needed."""
+        """Empty, unless the repair has put something right: it may merely have turned one mistake into another."""
+        before, after = (self._experiment.right_parts(function) for function in (self._scope.node, tried.function))
+        if not before < after:
+            return []
         outcome = self._experiment.run(tried.function, self._whole)
         if not outcome.error and (recorded := findings.known_mistake(self._task, self._whole, outcome.values)):
             return [slips.THEN, recorded]
-        before, after = (self._experiment.passing_cases(function) for function in (self._scope.node, tried.function))
-        mends_most = before < after and len(after - before) > len(self._whole.cases) / 2
-        return [slips.SOME_LEFT] if mends_most else []
+        mended_cases = [case for case, field in after - before if field is None]
+        return [slips.SOME_LEFT] if len(mended_cases) > len(self._whole.cases) / 2 else []
 
     def _is_one_of_several(self, tried: _Tried, scope: Scope) -> bool:
         """Whether another step works in the same place. A sum and a mean both turn an array of one into a number."""

@@ -20,14 +20,14 @@ Rule = Callable[[ast.AST, Scope], Iterator[Repair]]
 
 _RULES: list[Rule] = [
     replacing.outside_name, removing.wrapping, replacing.in_place, adding.copy, removing.term, removing.step,
-    removing.argument, replacing.axis, adding.axis, replacing.plus, replacing.minus, replacing.number,
-    replacing.fixed_number, rearranging.shared_factor, replacing.function, replacing.library, replacing.product,
-    adding.transpose, rearranging.brackets, rearranging.operands, rearranging.indices, rearranging.indentation,
-    replacing.operator, replacing.leaving, replacing.emptiness, adding.minus, replacing.assignment,
-    replacing.unread_value, adding.average, adding.unused_value, adding.call, adding.off_by_one, adding.slice_end,
-    adding.stride, replacing.loop_count, adding.update, replacing.divisor, steps.last, replacing.any_value,
-    steps.instead, adding.selection, removing.statement, rearranging.names, rearranging.statements, adding.new_axis,
-    steps.inner, adding.any_value, replacing.worked_out_again,
+    removing.two_factors, removing.argument, replacing.axis, adding.axis, replacing.plus, replacing.minus,
+    replacing.number, replacing.fixed_number, rearranging.shared_factor, replacing.function, replacing.library,
+    replacing.product, adding.transpose, rearranging.brackets, rearranging.operands, rearranging.indices,
+    rearranging.indentation, replacing.operator, replacing.leaving, replacing.emptiness, adding.minus,
+    replacing.assignment, replacing.unread_value, adding.average, adding.unused_value, adding.call, adding.off_by_one,
+    adding.slice_end, adding.stride, replacing.loop_count, adding.update, replacing.divisor, steps.last,
+    replacing.any_value, steps.instead, adding.selection, removing.statement, rearranging.names,
+    rearranging.statements, adding.new_axis, steps.inner, adding.any_value, replacing.worked_out_again,
 ]  # fmt: skip
 
 

@@ -33,6 +33,13 @@ def term(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     yield Repair(slips.EXTRA, node, node.right, detail=code(f"{_operand(node.left)} {sign}".strip()))
 
 
+def two_factors(node: ast.AST, scope: Scope) -> Iterator[Repair]:
+    """Such as the `* p * (1 - p)` of a derivative that is not needed."""
+    match node:
+        case ast.BinOp(ast.BinOp(rest, ast.Mult(), one), ast.Mult(), other):
+            yield Repair(slips.EXTRA, node, rest, detail=code(f"* {_operand(one)} * {_operand(other)}"))
+
+
 def _operand(node: ast.expr) -> str:
     is_sum = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
     return f"({ast.unparse(node)})" if is_sum or isinstance(node, ast.Compare) else ast.unparse(node)

@@ -21,9 +21,9 @@ _NUMPY = {
     "{0}.argmin(_x, axis=-1)": meaning("argmin"),
     "{0}.maximum(_x, 0)": Text("把负数变成 0，其余不变", "turning negative numbers into 0, and keeping the rest"),
     "_x > 0": Text("只看它是否大于 0，得到 0 或 1", "asking only whether it is positive, which gives 0 or 1"),
-    "2 * _x": Text("乘以 2", "a factor of 2"),
 }
 _TENSORFLOW = {f"{{0}}.{name}(_x)": meaning(name) for name in ("reduce_mean", "sqrt", "square")}
+_DOUBLED = {"2 * _x": Text("乘以 2", "a factor of 2")}
 
 
 def instead(node: ast.AST, scope: Scope) -> Iterator[Repair]:
@@ -75,4 +75,4 @@ def _steps(scope: Scope) -> dict[str, Text]:
     for alias, module in (used or scope.libraries).items():
         forms = _TENSORFLOW if module == "tensorflow" else _NUMPY
         steps |= {form.format(alias): words for form, words in forms.items()}
-    return steps
+    return steps | _DOUBLED
