@@ -25,8 +25,9 @@ from source_notebooks import (
 )
 from support import PORTABLE, environment, grade, linux_only, python, task, write
 
+from autograder.notebooks.alignment import Alignment
 from autograder.notebooks.authoring import from_nbgrader
-from autograder.notebooks.placing import Alignment
+from autograder.notebooks.placing import student_plan
 from autograder.notebooks.work import read_work
 from autograder.reading.cells import read_notebook
 from autograder.reading.source import read_source
@@ -131,6 +132,7 @@ def students(course):
         "deleting": (without(right, "setup", "test_mean", "test_centre", "test_spread"), {}),
         "duplicating": ([*wrong[: spot + 1], cell("print(1)"), *right[spot:]], {}),
         "stripped": (without_metadata(right), {}),
+        "bare": (without_metadata(without(right, "test_mean", "test_centre", "test_spread", "test_choice")), {}),
         "exporting": (exported(right), {}),
         "exportwrong": (exported(solved(spread="result = 7")), {"test_spread": "wrong"}),
     }
@@ -290,7 +292,7 @@ def test_each_test_runs_after_its_own_answer_and_before_the_next(edits):
         elif "x = " not in "".join(cells[spot]["source"]):
             del cells[spot]
     x = None
-    for step in Alignment(draft.notebook, read_work(read_source("a.ipynb", ipynb(cells).encode()))).plan():
+    for step in student_plan(Alignment(draft.notebook, read_work(read_source("a.ipynb", ipynb(cells).encode())))):
         if isinstance(step, int):
             assert x == f"x = {step // 2}"
         elif step.statement.code.startswith("x = "):

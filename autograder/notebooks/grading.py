@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from autograder.judging import libraries
 from autograder.judging.report import HomeworkResult, Status, TaskResult
 from autograder.language import tr
+from autograder.notebooks.alignment import Alignment
 from autograder.notebooks.carrying import CarryingRun
 from autograder.notebooks.code import Step, statements
 from autograder.notebooks.feedback import Feedback
 from autograder.notebooks.homework import NotebookHomework
 from autograder.notebooks.model import Notebook
-from autograder.notebooks.placing import Alignment
+from autograder.notebooks.placing import student_plan
 from autograder.notebooks.run import Run, Setting, Verdict, up_to
 from autograder.notebooks.work import Work
 from autograder.notebooks.written import written_answer
@@ -44,7 +45,7 @@ class Grader:
         for number, cell in public.tests.items():
             self._tests.get(cell.task, []).append(number)
         self._counted = sorted(number for numbers in self._tests.values() for number in numbers)
-        self._plan = up_to(self._alignment.plan(), self._counted)
+        self._plan = up_to(student_plan(self._alignment), self._counted)
         self._graded = Graded(work.name, [], list(work.source.notes))
 
     def visible(self) -> Graded:

@@ -17,6 +17,7 @@ MAX_LINES = 30_000  # of code and prose together
 
 _CELL_START = re.compile(r"^(?=# In ?\[[ \d*]*\]:|# ?%%(?: |$))", re.MULTILINE)  # nbconvert's; an editor's
 _CLOSING_PROSE = re.compile(r"\n\n\n(?=#)")
+_COMMENTED_MAGIC = re.compile(r"^# (?=%time )", re.MULTILINE)  # jupytext's way
 _EXPORTED_MAGIC = re.compile(r"get_ipython\(\)\.run_(line|cell)_magic(\(.*\))$", re.MULTILINE)
 
 
@@ -83,7 +84,7 @@ def _code_and_prose(chunk: str, above: int) -> Iterator[WorkCell]:
     if gaps and _is_comment(chunk[gaps[-1].end() :]):
         code, prose = chunk[: gaps[-1].start()], chunk[gaps[-1].end() :]
     bare = code.lstrip("\n")
-    source = _EXPORTED_MAGIC.sub(_as_magic, bare.rstrip())
+    source = _EXPORTED_MAGIC.sub(_as_magic, _COMMENTED_MAGIC.sub("", bare.rstrip()))
     yield WorkCell(source, CodeCell(source, None, above + len(code) - len(bare)))
     yield from (_prose(block) for block in prose.split("\n\n") if block.strip())
 

@@ -2,9 +2,9 @@
 
 from autograder.judging.report import NOT_ANSWERED, Status, TaskResult
 from autograder.language import tr
+from autograder.notebooks.alignment import Alignment
 from autograder.notebooks.landmarks import prose_key
 from autograder.notebooks.model import Kind
-from autograder.notebooks.placing import Alignment
 
 _LONGEST_ANSWER = 20_000
 
