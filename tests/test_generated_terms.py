@@ -198,7 +198,7 @@ def test_through_the_command(small_course, tmp_path, seed):
             authors[f"{step.name}.zip/{path}"] = author.id
 
     def author_of(row):
-        download = row["why"][1:].partition("]")[0]
+        download = row["why"].rpartition("/")[2].removesuffix("]")
         entry = f"{download}/{row['file'].removeprefix(download + '/')}/"
         (author,) = {id for path, id in authors.items() if f"{path}/".startswith(entry)}
         return {"student": author}

@@ -39,6 +39,7 @@ def fill(out, content, marks, column="", record=None, name="名单.csv"):
     roster = read_roster(RosterFile(name, content).sheet, store.put(content))
     roster.homeworks, roster.column = [LOGISTIC], column
     record.rosters.append(roster)
+    record.open_weeks(COURSE, [LOGISTIC, LINE], [])
     term = Term(COURSE, record, store, [])
     term.rows = {student: Row(student) for student in term.students.all}
     rows = [term.rows[student] for student in term.students.on_line[roster].values()]

@@ -6,7 +6,7 @@ import shutil
 import openpyxl
 import pytest
 from support import LOGISTIC, buquan, edit, linux_only, mark, python, read_grades, solution, write
-from terms import BLANK, apply, column, folder, read_csv, sheet_rows, type_in, weeks_of, words
+from terms import BLANK, answer, apply, column, folder, read_csv, sheet_rows, type_in, weeks_of, words
 
 FIRST, SECOND = ["--hw", "distances"], ["--hw", "more"]
 ROSTER = "学号,姓名\n2021001,张三\n2021002,李四\n2021003,王五\n"
@@ -252,3 +252,28 @@ def test_a_download_that_was_given_by_mistake_can_be_left_out(term):
     term.mark("last year", {"2021001.py": 100, "2020002.py": 100})
     type_in(term.out, {"file": "last year", "score": "remove"})
     assert column(term.apply()[0], "total") == {"2021001": "60", "2021002": "40"}
+
+
+def test_a_question_has_one_name_in_the_grades_and_the_sheet(term):
+    for place, points in (("a", 100), ("b", 40)):
+        rows, _ = term.mark(f"{place}/作业", {"作业.py": points})
+    assert column(rows, "total") == {"a/作业/作业.py": "100", "b/作业/作业.py": "40"}
+    answer(term.out, lambda row: {"student": row["file"][0] + "001"})
+    assert column(term.apply()[0], "total") == {"a001": "100", "b001": "40"}
+
+
+def test_a_row_does_not_follow_an_id_that_was_swapped(term):
+    others = "2021003,王五\n2021004,赵六\n"
+    term.mark("one", {"2021001.py": 60}, *term.roster(f"学号,姓名\n2021002,张三\n2021001,李四\n{others}"))
+    type_in(term.out, {"student": 2021001, "homework": "distances", "score": 77})
+    rows, said = term.apply(*term.roster(f"学号,姓名\n2021001,张三\n2021002,李四\n{others}"))
+    assert column(rows, "total") == {"2021001": "60"} and "was 李四, and now it is 张三" in said
+
+
+def test_changed_points_move_nothing_until_the_homework_is_named(small_course, tmp_path):
+    term = Marks(shutil.copytree(small_course, tmp_path / "course"), tmp_path)
+    term.mark("one", {"2021001.py": 60, "2021002.py": 40})
+    rows = [{"student": 2021001, "score": 85}, {"student": 2021002, "task": "distance", "score": 50}]
+    type_in(term.out, *(row | {"homework": "distances"} for row in rows))
+    edit(term.course / "homeworks/distances/checks.py", "points=60", "points=30")
+    assert column(term.apply()[0], "total") == {"2021001": "85", "2021002": "90"}

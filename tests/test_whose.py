@@ -33,6 +33,7 @@ FINNISH += (
 GROUPS = "学号,姓名,小组\n1001,王芳,第1组\n1002,李明,第一组\n1003,张伟,第11组\n1004,刘洋,十一\n1005,陈静,20\n"
 SECTIONS = "学号,姓名,班级,小组\n1001,张伟,计科1班,1\n1002,李明,计科1班,1\n1003,张伟,软件2班,1\n1004,高飞,软件2班,1\n"
 SECTIONS += "1005,张伟,计科11班,2\n"
+NUMBERED = "学号,姓名,班级\n1001,张伟,计科2301\n1002,李四,计科2301\n1003,张伟,计科2302\n"
 COURIERS = "学号,姓名\n2021001,张三\n2021004,黄蓉\n2021005,周杰\n2021006,代文静\n2021007,王代发\n"
 FOLDER = "_assignsubmission_file/a.py"
 
@@ -107,11 +108,15 @@ WITH_A_ROSTER = [
     (CLASS, "路人.zip/2021001-张三.py 2021001-张三.py", "? 2021001"),
     (CLASS, "2021001张三、2021002李四.py 张三和李四.py 2021001-2021002.py", "2021001+2021002 ? ?"),
     (CLASS, "2021001张三_101_88009001_a.py projectgroup_2021002_88009002_a.py", "2021001 ?"),
+    (NUMBERED, "2301/张伟.py 张伟-2302.py 2303/张伟.py 李四-2303.py", "1001 1003 ? ?"),
+    (COURIERS, "2302/张三.py 计科1班-黄蓉-实验一.zip/a.py 周杰（改）.py 2021006代文静1班.py",
+     "? ? 2021005 2021006"),
+    (CLASS, "计科1班-李四-实验一.zip/a.py", "2021002"),
     (COURIERS, "2021005周杰.py 2021005周杰-室友的作业.py", "2021005 ?"),
     (COURIERS, "2021005周杰代交.py 黄蓉(周杰代交).py 2021001_张三_for_Rong.py 周杰（黄蓉的）.py", "? ? ? ?"),
     (COURIERS, "2021006-代文静.py 2021007-王代发.py 2021004黄蓉-代码.py", "2021006 2021007 2021004"),
     (COURIERS, "2021005周杰代交/2021004黄蓉.py 1班-学委周杰.zip/2021001张三.py", "? ?"),
-    (GROUPS, "第十一组.py 第二十组/a.py 第十二组.py Team1.zip/a.py", "1003+1004 1005 ? 1001+1002"),
+    (GROUPS, "第十一组.py 第二十组/a.py 第十二组.py 小组1.zip/a.py", "1003+1004 1005 ? 1001+1002"),
     (GROUPS, "第一组-组长李明.zip/a.py 第11组-张伟.py 第11组-刘洋.py", "? 1003 1004"),
     (SECTIONS, "1班/第1组.py 2班/第1组.py 第1组.py 第2组.py", "1001+1002 1003+1004 ? 1005"),
     (SECTIONS, "软件1班-张伟.py 网安2班-张伟.py 计科3班-李明.py", "? ? ?"),
@@ -273,3 +278,40 @@ def test_of_two_uploads_of_a_file_the_last_counts():
 )
 def test_moodles_times(text, expected):
     assert moodle.read_time(text) == (expected and datetime.fromisoformat(expected))
+
+
+def test_a_surname_is_not_lateness():
+    roster = as_roster("ID,Name\n1001,Anna Late\n")
+    entries = term_of([as_download(["Anna_Late_hw1.py", "Anna_Late_late.py"])], [roster]).entries
+    assert [entry.is_flagged_late for entry in entries] == [False, True]
+
+
+def test_groups_from_rosters_that_came_alone_or_with_a_download():
+    lines = "学号,姓名,小组\n1001,张三,1\n1002,李四,{}\n1003,王五,2\n"
+    work, other_class = as_download(["第1组.py"]), as_roster("学号,姓名,小组\n2001,周杰,1\n")
+    first, second, next_weeks = (as_roster(lines.format(n), homework=h) for n, h in ((1, ""), (2, ""), (2, LINE)))
+    with_it = as_roster(lines.format(1))
+    with_it.download = work.id
+    for rosters, expected in [
+        ([first, second], "?"),
+        ([first, next_weeks], "1001+1002"),
+        ([first, other_class], "?"),
+        ([with_it, other_class, second], "1001+1002"),
+    ]:
+        assert owners(term_of([work], rosters))["第1组.py"] == expected
+
+
+def test_another_weeks_worksheet_swaps_no_namesakes_and_the_right_one_mends_it():
+    header = "Identifier,Full name,Email,Grade,Maximum Grade\n"
+    lines = (
+        header
+        + "Participant {},Wei Li,a@x.edu,,10\nParticipant {},Wei Li,b@x.edu,,10\nParticipant {},Al Wu,c@x.edu,,10"
+    )
+    stale, right = as_roster(lines.format(1, 2, 3)), as_roster(lines.format(2, 1, 4))
+    work = as_download([f"Wei Li_1{FOLDER}", f"Wei Li_2{FOLDER}", f"Al Wu_4{FOLDER}"])
+
+    def addresses(*rosters):
+        return [[owner.email for owner in entry.owners] for entry in term_of([work], rosters).entries]
+
+    assert addresses(stale) == [[], [], []]
+    assert addresses(stale, right) == [["c@x.edu"], ["b@x.edu"], ["a@x.edu"]]

@@ -105,7 +105,7 @@ class _Run:
         self._settle_typed_rows()
         self._add_roster()
         self._add_download(session)
-        record.open_weeks(self._course, self._download.homeworks if self._download else self._named)
+        record.open_weeks(self._course, self._download.homeworks if self._download else self._named, self._named)
         if options.submissions and not self._named:
             self._narrow(self._mark_what_is_due(session))
         for name in self._topic() if options.pictures else ():

@@ -60,6 +60,11 @@ class Term:
     def questions(self) -> list[Row]:
         return [row for row in self.rows.values() if row.is_question]
 
+    def homework_of(self, entry: Entry) -> str:
+        """The one that it answers, if it is just one."""
+        answered = [name for name, marked in self.marked[entry].items() if marked.result]
+        return answered[0] if len(answered) == 1 else ""
+
     def in_nbgrader(self) -> dict[str, Student]:
         """The students, by the id that nbgrader knows them by."""
         students = {}
@@ -74,13 +79,9 @@ class Term:
         for entry in self.entries:
             for student in entry.owners:
                 rows.setdefault(student, Row(student)).entries.append(entry)
-        taken = {student.id.casefold() for student in self.students.all}
-        questions = [entry for entry in self.entries if not entry.owners]
-        for entry in sorted(questions, key=lambda entry: (entry.path, entry.key, entry.download.name)):
-            names = [entry.called, f"{entry.download.name}/{entry.called}", f"{entry.called} {entry.key[:6]}"]
-            id = next((name for name in names if name.casefold() not in taken), f"{entry.called} {len(taken)}")
-            taken.add(id.casefold())
-            nobody = Student(id)
+        questions = {entry: self.homework_of(entry) for entry in self.entries if not entry.owners}
+        for entry, name in self.file_rows.name_questions(questions, [s.id for s in self.students.all]).items():
+            nobody = Student(name)
             rows[nobody] = Row(nobody, [entry], is_question=True)
         return dict(sorted(rows.items(), key=lambda item: item[0].id))
 

@@ -112,17 +112,20 @@ class Adjustments:
         )
 
     def _score(self, row: SheetRow, students: list[Student], homework: Homework, task: Task | None) -> float | None:
-        if homework.name not in self._record.weeks:
+        if not (week := self._record.weeks.get(homework.name)):
             raise UserError(f"{homework.name} 还没有打分。", f"{homework.name} has not been marked yet.")
-        for student in students:
-            if task and not self._results_of(student, homework.name):
+        if not task:
+            return None if rows.is_removal(row) else typed.score(row.values["score"], week.points)
+        points = []
+        for student in students:  # as they were when it was marked
+            own = [t.max_score for r in self._results_of(student, homework.name) for t in r.tasks if t.id == task.id]
+            if not own:
                 raise UserError(
                     f"{student.id} 没有交这道题。要直接给整份作业的分数，请把 task 留空。",
                     f"{student.id} has handed in nothing for this task. To mark the whole homework, leave task empty.",
                 )
-        if rows.is_removal(row) and not task:
-            return None
-        return typed.score(row.values["score"], task.points if task else homework.points)
+            points.append(max(own))
+        return typed.score(row.values["score"], min(points))
 
     def _extension(self, row: SheetRow, homework: Homework) -> datetime:
         due, week = typed.moment(row.values["due"]), self._record.weeks.get(homework.name)

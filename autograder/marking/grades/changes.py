@@ -101,7 +101,9 @@ def _facts(mark: Mark) -> Facts:
         return Facts(mark.score, adjusted=adjusted)
     counted = mark.versions[0]
     assert counted.marked.result
-    return Facts(mark.score, _name(counted.entry), counted.marked.result.score, adjusted, mark.result.penalty)
+    is_untouched = mark.result is counted.marked.result and not mark.waiting
+    automatic = mark.score if is_untouched else counted.marked.result.score
+    return Facts(mark.score, _name(counted.entry), automatic, adjusted, mark.result.penalty)
 
 
 def _name(entry: Entry) -> str:

@@ -1,8 +1,8 @@
 """The rows of adjustments.xlsx that name a file: whose it is, or that it does not count."""
 
 import contextlib
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 
 from autograder.declaring.course import Course
 from autograder.language import UserError, tr
@@ -53,12 +53,21 @@ class FileRows:
                 row.refuse("file", why)
         return owners
 
-    def name_for(self, entry: Entry, homework: str) -> str:
-        """The shortest name that has not meant another file, and that from now on means this one."""
-        places = [[entry.download.id, file.path] for file in entry.files.values()]
-        full = f"{entry.download.location}/{entry.path}".rstrip("/")
-        names = [entry.called, f"{entry.download.name}/{entry.path}".strip("/"), full, f"{full} {entry.key[:6]}"]
-        return next((n for n in names if self._meant.setdefault(name_key(n, homework), places) == places), names[-1])
+    def name_questions(self, homeworks: dict[Entry, str], taken: Collection[str]) -> dict[Entry, str]:
+        """For the grades and the sheet alike: the shortest name that no other question has, and no row means otherwise.
+
+        `homeworks` holds each question with the homework that its row states. From now on its name means it.
+        """
+        choices = {entry: _names_for(entry) for entry in homeworks}
+        uses = Counter(plain(name) for names in choices.values() for name in set(names))
+        uses.update(map(plain, taken))
+        named = {}
+        for entry, names in choices.items():
+            places = [[entry.download.id, file.path] for file in entry.files.values()]
+            own = (name for name in names if uses[plain(name)] == 1)
+            free = (name for name in own if self._meant.setdefault(name_key(name, homeworks[entry]), places) == places)
+            named[entry] = next(free, names[-1])
+        return named
 
     def _name(self, row: SheetRow) -> str:
         return name_key(row.text("file"), row.text("homework"))
@@ -89,6 +98,12 @@ class FileRows:
                 raise UserError(f"“{text}”不是学号。", f'"{text}" is not an id.')
             named.append(student or students.add_typed(Line(0, ids=(text,))))
         return tuple(dict.fromkeys(named))
+
+
+def _names_for(entry: Entry) -> list[str]:
+    place = entry.download.location.split("/")
+    longer = ["/".join([*place[-count:], entry.path]).strip("/") for count in (1, 2, len(place))]
+    return [entry.called, *longer, f"{entry.called} {entry.download.id[:4]}{entry.key[:4]}"]
 
 
 def name_key(file: str, homework: str) -> str:

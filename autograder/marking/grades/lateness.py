@@ -92,11 +92,12 @@ class Clock:
 
     def timing(self, entry: Entry, student: Student, homework: str) -> Timing:
         is_flagged = entry.is_flagged_late or bool(entry.kept and entry.kept.late)
-        is_moodles = entry.stamp and entry.stamp.platform == MOODLE
-        if not (is_moodles and (student, homework) in self._lines):
+        if not (entry.stamp and entry.stamp.platform == MOODLE and (student, homework) in self._lines):
             return _timing(entry.stated_time, _from_iso(entry.stated_time), is_flagged)
         lines = self._lines[student, homework]
         line = lines.get(entry.download.id) or lines.get("") or Line(0)  # another download's time is not this one's
+        if entry.own.named and line.account != entry.stamp.account:  # nor is another week's
+            line = Line(0)
         status, latest = moodle.read_status(line.status), moodle.read_status(self._latest[student, homework].status)
         submitted = _from_iso(entry.stated_time) or moodle.read_time(line.submitted)
         timing = _timing(line.submitted, submitted, is_flagged or status.is_late)

@@ -124,7 +124,8 @@ def _is_read_again(version: Version, versions: Iterable[Version]) -> bool:
 
 
 def _as_adjusted(result: HomeworkResult, adjusted: Adjusted, penalty: float) -> HomeworkResult:
-    if not (penalty or adjusted.scores or adjusted.comments or result.score is None):
+    is_checked = all(task.status is not Status.NOT_CHECKED for task in result.tasks)
+    if is_checked and not (penalty or adjusted.scores or adjusted.comments):
         return result  # as nearly all are, and copying takes time
     return replace(result, tasks=[_adjusted(task, adjusted) for task in result.tasks], penalty=penalty)
 

@@ -82,13 +82,14 @@ def student_called(text: str, row: SheetRow, students: Students, memory: Typed) 
     remembered = f"{signature(row)} {row.text('file')} {text}"
     name, email = memory.students.get(remembered) or memory.students.get(signature(row)) or ["", ""]
     fitting = [student for student in candidates if student.may_be(name, email)]
-    if candidates and not fitting:
+    holders = [student for student in candidates if student.id == text] or candidates
+    if holders and set(holders).isdisjoint(fitting):
         raise UserError(
-            f"填这一行时 {text} 是 {name}，现在是 {candidates[0].name}。请改填所指同学的姓名或正确的学号。",
-            f"When this row was typed {text} was {name}, and now it is {candidates[0].name}. "
+            f"填这一行时 {text} 是 {name}，现在是 {holders[0].name}。请改填所指同学的姓名或正确的学号。",
+            f"When this row was typed {text} was {name}, and now it is {holders[0].name}. "
             "Type the name or the right id of the one whom you mean.",
         )
-    fitting = [student for student in fitting if student.id == text] or fitting
+    fitting = [student for student in fitting if student in holders]
     if len(fitting) > 1:
         listed = ", ".join(map(str, fitting))
         raise UserError(f"“{text}”可能是：{listed}。请填学号。", f'"{text}" could be {listed}. Type the id.')

@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import PurePath
 
 from openpyxl.utils import get_column_letter
 
-from autograder.declaring.homework import Homework
 from autograder.language import UserError, printable, tr
 from autograder.marking.grades.marks import Row
 from autograder.marking.outputs.folder import Folder
@@ -47,6 +45,7 @@ class _Copy:
         self._stated = {name: roster.column for roster in versions for name in roster.homeworks if roster.column}
         names = {name for row in self._rows.values() for name in row.marks} | set(self._stated)
         names = set(self._roster.homeworks) if self._roster.platform == MOODLE else names
+        names &= term.record.weeks.keys()
         self._homeworks = [homework for name, homework in term.course.homeworks.items() if name in names]
 
     def write(self, folder: Folder, aloud: bool) -> str:
@@ -65,8 +64,9 @@ class _Copy:
                 self._term.problems.append(str(columns.needs_a_column(file.sheet, homework.name)))
         changes: Changes = {}
         for column in chosen:
-            if aloud or column.header not in filled_before:
-                print(printable(_announced(column)))
+            is_first = column.header not in filled_before
+            if aloud or is_first:
+                print(printable(_announced(column, self._points(column), is_first)))
             changes |= self._fill(file, column)
         name, source = self._stem + file.suffix, digest_of(self._roster.content, changes)
         if not folder.is_current(name, source, whole=True):
@@ -79,9 +79,9 @@ class _Copy:
         changes: Changes = {}
         if column.new and file.sheet.header >= 0:
             changes[file.sheet.header, column.position] = column.header
-        kept = []
+        kept, full = [], self._points(column)
         for line, row in self._rows.items():
-            mark, held = _mark(row, column), file.held(line.row, column.position)
+            mark, held = _mark(row, column, full), file.held(line.row, column.position)
             cell = f"{column.header}\n{line.label}"
             ours = self._term.record.cells.get(cell, [])
             if held and number(held) not in ours:
@@ -99,6 +99,9 @@ class _Copy:
             print(printable(tr(zh, en)))
         return changes
 
+    def _points(self, column: Column) -> float:
+        return sum(self._term.record.weeks[homework.name].points for homework in column.homeworks)
+
     def _kept_columns(self, file: RosterFile, chosen: list[Column]) -> list[int]:
         """Canvas would import stale cells of other assignments, so its copy holds only who, and our columns."""
         if self._roster.platform != CANVAS:
@@ -109,18 +112,15 @@ class _Copy:
         return [*range(min([*assignments, *ours], default=sheet.width)), *sorted(ours)]
 
 
-def _mark(row: Row, column: Column) -> float | None:
-    score, full = row.total([homework.name for homework in column.homeworks]), _points(column.homeworks)
+def _mark(row: Row, column: Column, full: float) -> float | None:
+    """`full` is what the column's homeworks are worth."""
+    score = row.total([homework.name for homework in column.homeworks])
     if score is None:
         return None
     return round(score * column.out_of / full if column.out_of and full else score, 2)
 
 
-def _points(homeworks: Sequence[Homework]) -> float:
-    return sum(homework.points for homework in homeworks)
-
-
-def _announced(column: Column) -> str:
+def _announced(column: Column, full: float, is_first: bool) -> str:
     what = " + ".join(homework.name for homework in column.homeworks)
     if len(column.homeworks) > 1 or column.header == columns.TOTAL:
         what = tr(f"总分（{what}）", f"The total ({what})")
@@ -128,8 +128,8 @@ def _announced(column: Column) -> str:
         what = tr(f"{what} 的分数", what)
     letter, header, most = get_column_letter(column.position + 1), column.header, column.out_of
     said = tr(f"{what}填入 {letter} 列“{header}”。", f'{what} goes into column {letter}, "{header}".')
-    if column.new:
+    if column.new and is_first:
         said += tr("这是新加的一列；--column 可以指定已有的列。", " It is new; --column names an existing one.")
-    if most and most != _points(column.homeworks):
+    if most and most != full:
         said += tr(f"它的满分是 {most:g}，分数已按比例换算。", f" It is out of {most:g}: the marks are scaled to that.")
     return said

@@ -76,7 +76,16 @@ def print_download(term: Term, download: Download, marked_now: set[str]) -> None
     if term.students.rosters and download in term.ownership.unlisted:
         zh = "这次下载里的同学大多不在名单上。请用 --roster 给出他们的名单，不必再给下载。"
         _say(zh, "Most of this download is on no roster. Give theirs with --roster: it needs no download.")
-    with_worksheets = {name for roster in term.record.rosters if roster.platform == MOODLE for name in roster.homeworks}
+    _print_worksheets(term, download)
+
+
+def _print_worksheets(term: Term, download: Download) -> None:
+    worksheets = [roster for roster in term.record.rosters if roster.platform == MOODLE]
+    own = {roster.content for roster in worksheets if roster.download == download.id}
+    also_of = {name for roster in worksheets if roster.content in own for name in roster.homeworks}
+    if others := ", ".join(sorted(also_of - set(download.homeworks))):
+        _say(f"这份评分表也是 {others} 的。给错了吗？", f"This is also the worksheet of {others}. Is it the right one?")
+    with_worksheets = {name for roster in worksheets for name in roster.homeworks}
     if with_worksheets and with_worksheets.isdisjoint(download.homeworks):
         _say("这份作业还没有自己的 Moodle 评分表。", "This homework does not have its own worksheet from Moodle yet.")
 
@@ -115,6 +124,7 @@ def _print_absent(term: Term, name: str) -> None:
     asked = [entry for entry in term.entries if not entry.owners and name in entry.download.homeworks]
     suggested = {student for entry in asked for student in entry.suggestions}
     absent = [student for student, row in term.rows.items() if name in row.missing and not student.has_left]
+    absent = [student for student in absent if name not in map(term.homework_of, term.rows[student].entries)]  # removed
     _list([student for student in absent if student not in suggested], name, "没有提交", "Did not submit")
     doubtful = [student for student in absent if student in suggested]
     _list(doubtful, name, "可能有归属待定的作业", "May have work whose owner is in doubt")

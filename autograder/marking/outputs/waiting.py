@@ -45,11 +45,10 @@ def _about_files(term: Term) -> dict[object, Question]:
     questions: dict[object, Question] = {}
     for row in term.questions:
         (entry,) = row.entries
-        homework = next(iter(row.marks)) if len(row.marks) == 1 else ""
-        file = term.file_rows.name_for(entry, homework)
+        homework, file = term.homework_of(entry), row.student.id
         why = f"{entry.question} " + tr("请在 student 里填学号。", "Type its owner's id under student.")
-        where = f"[{entry.download.name}] " if entry.download.name else ""
-        questions[name_key(file, homework)] = {"homework": homework, "file": file, "why": where + why}
+        where = f" [{entry.download.location}]" if entry.download.location else ""
+        questions[name_key(file, homework)] = {"homework": homework, "file": file, "why": why + where}
     return questions
 
 

@@ -160,13 +160,15 @@ class Record:
         self.downloads.append(download)
         return download
 
-    def open_weeks(self, course: Course, names: list[str]) -> None:
-        """Add these homeworks, and bring every week's title, points and place into line with the course."""
+    def open_weeks(self, course: Course, names: list[str], afresh: list[str]) -> None:
+        """Add these homeworks, in the course's order. A week keeps its points until it is marked afresh."""
         weeks = {name: week for name, week in self.weeks.items() if name not in course.homeworks}
         for name, homework in course.homeworks.items():
             if name in self.weeks or name in names:
                 week = weeks[name] = self.weeks.get(name) or Week(name)
-                week.title, week.points = str(homework.title), homework.points
+                week.title = str(homework.title)
+                if name in afresh or not week.points:
+                    week.points = homework.points
         self.weeks = weeks
 
 

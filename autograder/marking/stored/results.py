@@ -96,6 +96,8 @@ class Results:
         self, session: Session, entry: Entry, afresh: Collection[str], pictures: Collection[str]
     ) -> list[Homework]:
         results = self.of(entry)
+        if len(results) == len(entry.download.homeworks) and results.keys().isdisjoint(afresh):
+            return []
 
         def is_stale(homework: Homework) -> bool:
             marked = results.get(homework.name)

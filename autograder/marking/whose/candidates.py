@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from autograder.marking.stored.record import Download
 from autograder.marking.whose.entries import Read, common_words, is_code
-from autograder.marking.whose.words import classes_in, is_chinese, is_date, is_for_another, same_name
+from autograder.marking.whose.words import classes_in, family, is_chinese, is_date, is_for_another, same_name
 
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[A-Za-z]{1,2}|(?i:student|user)[_-]|(?<!\d)20\d\d-(?=\d{3}(?!\d)))?\d{3,}")
 _NO_ID = re.compile(r"20\d\d[-_.]\d\d?[-_.]\d\d?(?!\d)|\d+[班组]")
@@ -29,12 +29,6 @@ class Candidate(NamedTuple):
 def numbers(part: str) -> list[str]:
     """Each with the letters that belong to it, as in PB21000123."""
     return _NUMBER.findall(_NO_ID.sub(" ", part))
-
-
-def family(number: str) -> tuple[int, str]:
-    """Ids have one length and begin alike. Phone numbers and file numbers do not."""
-    digits = re.sub(r"\D", "", number)
-    return len(digits), digits[: len(digits) // 2]
 
 
 def usual_name(seen: Sightings) -> str | None:

@@ -11,11 +11,19 @@ from typing import NamedTuple
 
 from autograder.language import tr
 from autograder.marking.stored.record import MOODLE, NBGRADER
-from autograder.marking.whose.candidates import family
 from autograder.marking.whose.entries import Entry, Read, common_words, group_in, is_code
 from autograder.marking.whose.stamps import Stamp
 from autograder.marking.whose.students import EVERY_HOMEWORK, Student, Students
-from autograder.marking.whose.words import abbreviates, group_key, is_date, is_for_another, key, spellings
+from autograder.marking.whose.words import (
+    Reading,
+    abbreviates,
+    family,
+    group_key,
+    is_date,
+    is_for_another,
+    key,
+    spellings,
+)
 
 
 class Answer(NamedTuple):
@@ -73,7 +81,7 @@ class Rules:
         if group := self._members(entry, group_key(stamp.name)) if stamp.platform != NBGRADER else None:
             return group
         holders = self._holders(stamp)
-        if len(holders) == 1:
+        if len(holders) == 1 and not (len(entry.own.fitting) > 1 and self._has_another_weeks_worksheet):
             return _sure(holders, f"{stamp.platform} 的账号", f"by its {stamp.platform} account")
         fits = _in_class(entry.own.fitting, entry.classes)
         if entry.own.words or not fits:
@@ -101,6 +109,12 @@ class Rules:
         return stamp.platform != NBGRADER and any(week in student.weeks_with_accounts for week in weeks)
 
     @functools.cached_property
+    def _has_another_weeks_worksheet(self) -> bool:
+        """It may, if it has a student whom this download names under another number. Namesakes are then not known."""
+        stamped = [(entry.stamp, entry.own.fitting) for entry in self._entries if entry.stamp]
+        return any(stamp.platform == MOODLE and fits and not self._holders(stamp) for stamp, fits in stamped)
+
+    @functools.cached_property
     def _shared_names(self) -> set[tuple[str, str]]:
         accounts = {
             (entry.stamp.folder, entry.stamp.name, entry.stamp.account) for entry in self._entries if entry.stamp
@@ -126,7 +140,9 @@ class Rules:
         return doubt or self._with_other_words(entry, student)
 
     def _with_other_words(self, entry: Entry, student: Student) -> Answer:
-        own, around = self._unexplained(entry.own.words, student), self._unexplained(self._words_around(entry), student)
+        own, around = (
+            self._unexplained(words, entry, student) for words in (entry.own.words, self._words_around(entry))
+        )
         if not own and not around:
             return _sure([student], "按学号或姓名", "by the id or the name")
         words = ", ".join([*around, *own])
@@ -140,28 +156,33 @@ class Rules:
         return _sure([student], "按学号和姓名", "by the id and the name", [note])
 
     def _words_around(self, entry: Entry) -> list[str]:
-        """Those of the folders that hold no other student's work. Such a folder may be a stranger's own."""
+        return [word for reading in self._own_folders(entry) for word in reading.words]
+
+    def _own_folders(self, entry: Entry) -> list[Reading[Student]]:
+        """Those around it that hold no other student's work. Such a folder may be a stranger's, or another class's."""
         parts = entry.folder.split("/") if entry.folder else []
         own = [part for end, part in enumerate(parts, 1) if len(self._in_folder["/".join(parts[:end])]) == 1]
-        return [word for part in own for word in self._read(part).words]
+        return list(map(self._read, own))
 
-    def _unexplained(self, words: list[str], student: Student) -> list[str]:
-        """Those that neither most of the download has, nor the name of the student's class."""
+    def _unexplained(self, words: list[str], entry: Entry, student: Student) -> list[str]:
+        """Those that neither most of the download has, nor the name of a class."""
 
-        def is_of_the_class(word: str) -> bool:
-            return len(word) > 1 and any(abbreviates(word, own) for own in student.classes)
+        def is_of_a_class(word: str) -> bool:
+            return len(word) > 1 and any(abbreviates(word, own) for own in (*student.classes, *entry.classes))
 
-        return [word for word in words if word not in self._common and not is_of_the_class(word)]
+        return [word for word in words if word not in self._common and not is_of_a_class(word)]
 
     # Rule 5: a name with no id.
 
     def _doubt_of_a_number(self, entry: Entry, student: Student) -> Answer | None:
+        others = [number for number in entry.own.numbers if self._is_like_an_id(number, student)]
+        others += [number for folder in self._own_folders(entry) for number in folder.numbers]
+        if number := next((number for number in others if number not in self._common and not is_date(number)), ""):
+            zh = f"{number} 不是这位同学的学号或班级。"
+            return _ask([student], zh, f"{number} is not known as this student's id or class.")
         if student.ids and not student.is_listed:
             zh = "只有姓名。没有名单，无法确定就是这个学号的同学。"
             return _ask([student], zh, "It has only a name, which without a roster is not joined to an id.")
-        for number in entry.own.numbers:
-            if number not in self._common and not is_date(number) and self._is_like_an_id(number, student):
-                return _ask([student], f"{number} 不是这位同学的学号。", f"{number} is not this student's id.")
         return None
 
     def _is_like_an_id(self, number: str, student: Student) -> bool:
@@ -179,10 +200,8 @@ class Rules:
                 return None
             return _ask([student], "路径里的班级不是这位同学的。", "Its path names another class than this student's.")
         if student.is_listed and self._is_among_strangers(entry, student):
-            zh = "只有姓名，周围的作业又不是这个班的，可能是同名的同学。"
-            return _ask(
-                [student], zh, "It has only a name, and lies among another class's work: it may be a namesake's."
-            )
+            zh = "只有姓名，也可能是不在名单上的同名同学。"
+            return _ask([student], zh, "It has only a name, which somebody who is on no roster may have too.")
         return None
 
     def _is_among_strangers(self, entry: Entry, student: Student) -> bool:
@@ -239,27 +258,33 @@ class Rules:
     # Rule 7: groups.
 
     def _by_group(self, entry: Entry) -> Answer:
-        group = group_in(entry.own, self._students.group_names)
+        group = group_in(entry.own, self._students.groups.names)
         says_more = group in entry.own.groups and any(word not in self._common for word in entry.own.words)
         answer = self._members(entry, group) if group else None
         if answer and says_more and not all(word in "".join(entry.classes) for word in entry.own.words):
             return _ask(answer.owners, "名字里除了组名还有别的词。", "Its name says more than the group's.")
-        return answer or _ask(
-            self._resembling(entry), "从名字看不出这是哪位同学的。", "Its name does not say whose it is."
-        )
+        if answer:
+            return answer
+        if ids := [number for number in entry.own.numbers if not is_date(number)]:
+            zh = f"不知道 {ids[0]} 是哪位同学的学号，名字里也没有认识的姓名。"
+            return _ask(self._resembling(entry), zh, f"No one student is known to have the id {ids[0]}, or this name.")
+        return _ask(self._resembling(entry), "从名字看不出这是哪位同学的。", "Its name does not say whose it is.")
 
     def _members(self, entry: Entry, group: str) -> Answer | None:
         """None if there is no such group."""
-        if group not in self._students.group_names:
+        if group not in self._students.groups.names:
             return None
-        versions = {frozenset(_in_class(own, entry.classes)) for own in self._students.members(group, self._homeworks)}
+        versions = {
+            frozenset(_in_class(own, entry.classes)) for own in self._students.groups.members(group, entry.download)
+        }
         members = frozenset().union(*versions)
         if not members:
             return None
         one_roster = set.intersection(*(member.rosters for member in members))
         if len(versions) > 1 or not one_roster or len({frozenset(member.classes) for member in members}) > 1:
-            zh = "不止一个班、或不止一份名单有这个小组。"
-            return _ask(members, zh, "More than one class has this group, or the rosters disagree on it.")
+            zh = "几个班都有这个小组，或几份名单的分组不同。可以把下载和它的 --roster 一起再给一次。"
+            en = "Several classes have this group, or the rosters differ on it. Give the download with its --roster."
+            return _ask(members, zh, en)
         return _group(members)
 
     def _by_list(self, entry: Entry) -> Answer:
@@ -273,7 +298,7 @@ class Rules:
     def _doubt_of_a_group(self, entry: Entry, student: Student) -> Answer | None:
         """第3组-张三 is his own only if others of the group hand in their own."""
         for group in (group for reading in [*entry.above[1:], entry.own] for group in reading.groups):
-            named = self._students.members(group, self._homeworks)
+            named = self._students.groups.members(group, entry.download)
             mates = {mate for own in named if student in own for mate in own if mate.rosters & student.rosters}
             if len(mates) > 1 and not any(self._for_homework[mate] for mate in mates - {student}):
                 return _ask(

@@ -102,7 +102,7 @@ class Ownership:
         return known[0] if known and all(kept == known[0] for kept in known) else None
 
     def _cut(self, vocabularies: dict[Download, Vocabulary[Student]]) -> None:
-        groups = self.students.group_names
+        groups = self.students.groups.names
         self._readers = {download: own.reader(download.pattern) for download, own in vocabularies.items()}
         self.entries = {d: cut(d, self._stamps[d], self._readers[d], groups) for d in self._downloads}
 
@@ -127,7 +127,7 @@ class Ownership:
             weeks = ["", *entry.download.homeworks]
             if any(self.students.accounts[week, entry.stamp.account] for week in weeks):
                 return True
-        return bool(entry.own.named) or entry.is_a_groups(self.students.group_names)
+        return bool(entry.own.named) or entry.is_a_groups(self.students.groups.names)
 
     def _asked_once(self, entries: list[Entry]) -> list[Entry]:
         """A question goes if a repeat of its download has answered or asked it, or if it holds nothing to mark."""

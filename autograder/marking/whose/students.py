@@ -8,11 +8,11 @@ from pathlib import PurePath
 
 from autograder.marking.stored.record import CANVAS, MOODLE, Line, Roster
 from autograder.marking.whose import versions
+from autograder.marking.whose.groups import Groups
 from autograder.marking.whose.words import (
     Vocabulary,
     class_key,
     classes_in,
-    group_key,
     id_key,
     key,
     same_name,
@@ -59,9 +59,8 @@ class Students:
         self.rosters = versions.lineages(rosters)
         self.on_line: dict[Roster, dict[Line, Student]] = defaultdict(dict)
         self.accounts: dict[tuple[str, str], list[Student]] = defaultdict(list)  # by homework and account
-        self.group_names: set[str] = set()
+        self.groups = Groups[Student](homeworks)
         self.lack_a_roster = False  # some are known only from their downloads
-        self._groups: dict[str, dict[str, dict[str, set[Student]]]] = defaultdict(dict)  # by class, homework and name
         self.anybody = {key(roster.anybody) for roster in rosters} - {""}
         self._by_id: dict[str, list[Student]] = defaultdict(list)
         self._by_email: dict[str, Student] = {}
@@ -70,7 +69,7 @@ class Students:
             self._enrol(lineage)
         lineage_of = {roster: lineage for lineage in self.rosters for roster in lineage}
         for roster in rosters:
-            self._note_accounts_and_groups(roster, lineage_of[roster][-1].content)
+            self._note_accounts_and_groups(roster, lineage_of[roster][-1])
 
     def add_account(self, student: Student, account: str, homeworks: Iterable[str] = (EVERY_HOMEWORK,)) -> None:
         """Moodle numbers its participants anew for each homework. Other platforms' accounts last."""
@@ -102,18 +101,6 @@ class Students:
         self.describe(student, line, "")
         self._by_word[id_key(student.id)] = [student]
         return student
-
-    def members(self, group: str, homeworks: Sequence[str]) -> list[set[Student]]:
-        """Of the group of this name in each class. There are several answers where a class's rosters disagree.
-
-        A homework has the groups of the roster that came with it. With none, it has what all the others say.
-        """
-        answers: list[set[Student]] = [set()]
-        for by_homework in self._groups.values():
-            own = [by_homework[name] for name in homeworks if name in by_homework] or list(by_homework.values())
-            opinions = {frozenset(groups.get(group, ())) for groups in own}
-            answers = [answer | opinion for answer in answers[:2] for opinion in opinions]
-        return answers
 
     def with_id(self, id: str) -> list[Student]:
         return self._by_id.get(id_key(id), [])
@@ -184,8 +171,8 @@ class Students:
             student.choices.append((ROSTER, 0, line.ids[0]))
         if line.kept_id:
             student.choices.append((KEPT, 0, line.kept_id))
-        place = line.section or stem
-        student.choices += [(NAME, 2, f"{line.name}-{place}"), (NAME, 3, f"{line.name}-{place}-{line.row + 1}")]
+        placed = f"{line.name or line.label}-{line.section or stem}"
+        student.choices += [(NAME, 2, placed), (NAME, 3, f"{placed}-{line.row + 1}")]
 
     def describe(self, student: Student, line: Line, roster: str) -> None:
         """Add what a line says of a student, who need not be in the table yet."""
@@ -205,19 +192,14 @@ class Students:
                 self._by_id[id_key(id)].append(student)
                 student.ids.append(id)
 
-    def _note_accounts_and_groups(self, roster: Roster, its_class: str) -> None:
-        """These belong to the homework that the roster came with, and outlive its replacement."""
-        groups: dict[str, set[Student]] = defaultdict(set)
+    def _note_accounts_and_groups(self, roster: Roster, standing: Roster) -> None:
+        """A worksheet that was replaced may have been another week's, so its numbers serve only those who have left."""
         for line, student in self.on_line[roster].items():
-            if line.account:
-                self.add_account(
-                    student, line.account, roster.homeworks if roster.platform == MOODLE else [EVERY_HOMEWORK]
-                )
-            for group in line.groups:
-                groups[group_key(group)].add(student)
-        self.group_names |= groups.keys() - {""}
-        for homework in (roster.homeworks or [EVERY_HOMEWORK]) if groups else []:
-            self._groups[its_class][homework] = groups
+            if roster.platform == CANVAS:
+                self.add_account(student, line.account)
+            elif roster.platform == MOODLE and (roster is standing or student.has_left):
+                self.add_account(student, line.account, roster.homeworks)
+        self.groups.add(roster, standing, self.on_line[roster])
 
     def _with_id_and_name(self, line: Line) -> Student | None:
         holders = (student for id in line.ids for student in self.with_id(id))

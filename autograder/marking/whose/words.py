@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -13,10 +13,10 @@ _Who = TypeVar("_Who")
 # The one list. A gap in it costs a question, never a mark.
 HARMLESS = """
     作业 实验 练习 任务 报告 代码 源代码 程序 答案 附件 提交 补交 迟交 晚交 逾期 重交 重新 最终 最新 修改 修订 更正 副本
-    学号 姓名 班级 组长 组员 我的 的 版 版本 新建文件夹 未命名 同学 和 与
+    学号 姓名 班级 改 重修 机器学习 组长 组员 我的 的 版 版本 新建文件夹 未命名 同学 和 与
     hw homework assignment lab week task exercise ex problem part project ps pset submission submissions solution
     answer answers report code src main python py final late copy new old fixed updated revised version v my and
-    untitled readme grade requirements zuoye
+    untitled of ml jr readme grade requirements zuoye
 """.split()  # noqa: SIM905 - a list of strings would be a page long
 _FOR_ANOTHER = re.compile(r".*(代|帮|替|转交).*|for|via|behalf")
 
@@ -29,12 +29,14 @@ _DAY = r"20(?:2[6-9]|3\d)(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"  # not by the
 _PLAIN_DATE = re.compile(rf"{_DAY}(?:\d{{4}}|\d{{6}})?")
 _PHRASE = re.compile(
     rf"第?(?P<number>\d+|{_NUMERAL}|[a-z])(?P<kind>班(?!级)|小?组(?![长员]))"
-    r"|(?P<word>section|class|group|team)[ _-]?(?P<mark>\d{1,3}(?!\d)|(?<=[ _-])[a-z](?![a-z]))"
+    r"|(?P<word>section|class|group|team|小组)[ _-]?(?P<mark>\d{1,3}(?!\d)|(?<=[ _-])[a-z](?![a-z]))"
     rf"|第(?:\d+|{_NUMERAL})[次周章题版]|(?:作业|实验|练习|任务|版本){_NUMERAL}(?![班组])"
     r"|20\d\d[-_.年]\d\d?[-_.月]\d\d?(?!\d)日?|\d\d?月\d\d?[日号]",
     re.IGNORECASE,
 )
-_LATE = re.compile(r"(?<![未非不])(?:[补迟晚]交|逾期|迟到)|(?<![a-z])(?<!not.)(?:late|overdue)(?![a-z])", re.IGNORECASE)
+_LATE = re.compile(
+    r"(?<![未非不含])(?:[补迟晚]交|逾期|迟到)|(?<![a-z])(?<!not.)(?:late|overdue)(?![a-z])", re.IGNORECASE
+)
 _LONGEST_SPELT = 5  # characters; each may have several readings, and their number multiplies
 
 
@@ -56,6 +58,7 @@ class Reading(Generic[_Who]):
     classes: list[str] = field(default_factory=list)  # as 计科1班
     groups: list[str] = field(default_factory=list)  # as 3组
     rest: list[Unit] = field(default_factory=list)  # what is neither these nor harmless, with Chinese as whole words
+    naming: set[int] = field(default_factory=set)  # where the units of its names begin
 
     @functools.cached_property
     def named(self) -> frozenset[_Who]:
@@ -79,9 +82,10 @@ class Reading(Generic[_Who]):
         """Those that are long enough for an id."""
         return [unit.key for unit in self.rest if unit.key.isdecimal() and len(unit.key) >= 3]
 
-    @functools.cached_property
+    @property
     def is_late(self) -> bool:
-        return bool(_LATE.search(self.text))
+        """Whether it says so. Anna Late does not."""
+        return any(match.start() not in self.naming for match in _LATE.finditer(self.text))
 
 
 class Vocabulary(Generic[_Who]):
@@ -92,12 +96,13 @@ class Vocabulary(Generic[_Who]):
         titles: Iterable[str],
         ids: Iterable[tuple[str, _Who]] = (),
         names: Iterable[tuple[str, _Who]] = (),
-        sections: Iterable[str] = (),
+        sections: Collection[str] = (),
     ) -> None:
         self._named = list(names)
         self.ids = _index((id_key(id), who) for id, who in ids)
         self.names = _index((form, who) for name, who in self._named for form in spellings(name))
         self._sections = {key(section): class_key(section) for section in sections if len(key(section)) > 2}
+        self._class_numbers = {family(number) for section in sections for number in re.findall(r"\d{3,}", section)}
         self._harmless = {*HARMLESS, *(form for title in titles for form in _title_forms(title))}
         phrases = (*self.ids, *self.names, *self._sections, *self._harmless)
         self._beginnings = {phrase[:end] for phrase in phrases for end in range(1, len(phrase) + 1)}
@@ -146,6 +151,7 @@ class Vocabulary(Generic[_Who]):
                 return count
             if run in self.names:
                 reading.names.append(self.names[run])
+                reading.naming.update(unit.start for unit in left[:count])
                 return count
             if run in self._harmless or run in self._sections:
                 break
@@ -157,6 +163,9 @@ class Vocabulary(Generic[_Who]):
                 reading.classes.append(self._sections[run])
             if run in self._sections or run in self._harmless:
                 return count
+        if left[0].key.isdecimal() and family(left[0].key) in self._class_numbers:  # 2302, where a class is 计科2301
+            reading.classes.append(left[0].key)
+            return 1
         return 0
 
     def _take_pinyin(self, left: list[Unit], reading: Reading[_Who]) -> int:
@@ -198,7 +207,7 @@ def _add_to_rest(unit: Unit, reading: Reading[_Who]) -> None:
 
 def units(text: str) -> list[Unit]:
     """ZhangSan_张三01 has zhang, san, 张, 三 and 01."""
-    spans = (unit.span() for unit in _UNIT.finditer("".join(map(_kind, text))))
+    spans = map(re.Match.span, _UNIT.finditer("".join(map(_kind, text))))
     return [Unit(_plain(text[start:end]), start, end) for start, end in spans]
 
 
@@ -250,7 +259,7 @@ def abbreviates(short: str, section: str) -> bool:
 @functools.cache
 def spellings(name: str) -> frozenset[str]:
     """The keys of a name, with the surname first or last, and with or without its middle names."""
-    words = [key(word) for word in re.split(r"[\s,，]+", name) if key(word)]
+    words = [key(word) for word in re.split(r"[\s,，]+", name) if key(word) not in ("", "jr", "sr", "ii", "iii")]
     turns = [words[n:] + words[:n] for n in range(len(words))]
     if len(words) > 2 and not is_chinese(key(name)):
         surname, first = (words[0], words[1]) if "," in name else (words[-1], words[0])
@@ -274,6 +283,12 @@ def same_name(one: str, other: str) -> bool:
         return True
     latin, chinese = sorted((one, other), key=lambda name: is_chinese(key(name)))
     return key(latin).isascii() and bool(spellings(latin) & in_pinyin(chinese))
+
+
+def family(number: str) -> tuple[int, str]:
+    """Ids have one length and begin alike, and so do classes' numbers. Phone numbers and file numbers do not."""
+    digits = re.sub(r"\D", "", number)
+    return len(digits), digits[: len(digits) // 2]
 
 
 def is_chinese(word: str) -> bool:
@@ -324,6 +339,7 @@ def _kind(character: str) -> str:
     return {"Nd": "d", "Lu": "U"}.get(category) or ("l" if category[0] in "LM" else " ")
 
 
+@functools.lru_cache(maxsize=2**16)
 def _plain(word: str) -> str:
     """Without case, or the accents of Latin letters."""
     if word.isascii():
