@@ -85,10 +85,11 @@ def test_a_class_list_changes_only_where_the_marks_go(tmp_path, roster, encoding
     ("roster", "cells"),
     [
         (MOODLE, [10, 6.5]),
+        (f"Week 1,,,,\n{MOODLE}Mean,,,,\n", [10, 6.5]),
         ("标识,全名,成绩,最高成绩\n参与者2,李 雷,{},100.00\n参与者1,李 雷,{},100.00\n", [100, 65]),
         ("Tunniste,Nimi,Arvosana,Enintään,A,B\nOsallistuja 5,Aino,{},20,-,-\nOsallistuja 6,Eero,{},20,-,-\n", [20, 13]),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_a_worksheet_in_any_language_gets_its_grades(tmp_path, roster, cells):
     assert fill(tmp_path, roster.replace("{}", "").encode(), [100, 65])[0].decode() == roster.format(*cells)

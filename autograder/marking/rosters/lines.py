@@ -1,7 +1,7 @@
 """A roster's sheet as one Line for each student."""
 
 from autograder.marking.rosters import moodle
-from autograder.marking.rosters.sheet import PARTICIPANT, Sheet
+from autograder.marking.rosters.sheet import PARTICIPANT, Sheet, as_typed
 from autograder.marking.stored.record import MOODLE, Line, Roster
 
 
@@ -53,4 +53,4 @@ class _Columns:
         )
 
     def _cells(self, row: int, columns: list[int]) -> tuple[str, ...]:
-        return tuple(filter(None, (self._sheet.cell(row, column) for column in columns)))
+        return tuple(filter(None, (as_typed(self._sheet.cell(row, column)) for column in columns)))

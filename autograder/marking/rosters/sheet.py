@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from autograder.language import UserError
@@ -45,10 +45,13 @@ class Sheet:
         self.rows, self.file = rows, file
         used = [line for line, row in enumerate(rows) if row and filled(row)]
         self.width = max(filled(rows[line])[-1] for line in used) + 1
-        self.platform = MOODLE if self._is_moodles(used) else ""
-        self.header = used[0] if self.platform else self._find_header(used[:_TOP])  # -1 if there is none
-        self._below = [line for line in used if line > self.header]
-        self.platform = CANVAS if self._is_canvas() else self.platform
+        self._below = self._participants(used)
+        if self._below:
+            self.platform, self.header = MOODLE, used[used.index(self._below[0]) - 1]
+        else:
+            self.header = self._find_header(used[:_TOP])  # -1 if there is none
+            self._below = [line for line in used if line > self.header]
+            self.platform = CANVAS if self._is_canvas() else ""
         self.id_columns = self._id_columns()  # the first is the student's id, and the rest are other ids of theirs
         self.name_columns = self._name_columns()
         if not self.id_columns and not self.name_columns:
@@ -69,7 +72,7 @@ class Sheet:
         return [column for column in range(self.width) if _kind(self.cell(self.header, column)) == kind]
 
     def ids(self, line: int) -> list[str]:
-        ids = [_as_typed(self.cell(line, column)) for column in self.id_columns]
+        ids = [as_typed(self.cell(line, column)) for column in self.id_columns]
         if self.platform == MOODLE:
             ids[0] = re.sub(r"^\D+", "", ids[0])
         return ids
@@ -100,14 +103,15 @@ class Sheet:
         has_assignments = keys[:2] == ["student", "id"] and any(map(CANVAS_ID.search, headers))
         return "id" in keys and ("sisloginid" in keys or has_points or has_assignments)
 
-    def _is_moodles(self, used: list[int]) -> bool:
-        """In any language, every line begins with one word and a number. Under an unknown word, times must follow."""
-        self._below = used[1:]
-        participants = [PARTICIPANT.fullmatch(cell) for cell in self.column(0)]
-        words = {match["word"] if match else "" for match in participants}
-        if len(words) != 1 or not (word := words.pop()):
-            return False
-        return bool(_ANYBODY.match(word)) or sum(map(self.holds_times, range(self.width))) > 1
+    def _participants(self, used: list[int]) -> list[int]:
+        """A Moodle worksheet's lines. In any language they begin with one word and a number, and later hold times."""
+        by_word = defaultdict(list)
+        for line in used[1:]:
+            if participant := PARTICIPANT.fullmatch(self.cell(line, 0)):
+                by_word[participant["word"]].append(line)
+        word, self._below = max(by_word.items(), key=lambda item: len(item[1]), default=("", []))
+        is_known = _ANYBODY.match(word) or (word and sum(map(self.holds_times, range(self.width))) > 1)
+        return self._below if is_known else []
 
     def _id_columns(self) -> list[int]:
         headed = self.headed("id") + self.headed("other id")
@@ -126,7 +130,7 @@ class Sheet:
         whole.sort(key=lambda column: key(self.cell(self.header, column)) in ("student", "学生"))
         if self.platform == MOODLE and not (whole or parts):  # an anonymous worksheet has the status there
             is_anonymous = 1 in self.headed("status") or 2 * len(set(self.column(1))) <= len(self._below)
-            return [] if is_anonymous else [1]
+            return [] if is_anonymous or 1 in self.headed("e-mail") else [1]
         return whole[:1] or parts[:2] or self._holding(_is_name)[:1]
 
     def _holding(self, fits: Callable[[str], bool]) -> list[int]:
@@ -171,7 +175,7 @@ def _kind(header: str) -> str:
     return next((kind for kind, pattern in _HEADERS.items() if re.fullmatch(pattern, plain)), "")
 
 
-def _as_typed(id: str) -> str:
+def as_typed(id: str) -> str:
     """Without the quotes, the ="…", the separators and the .0 that spreadsheets add to a number."""
     id = unicodedata.normalize("NFKC", id).strip("'=\"\t ")
     if re.fullmatch(r"\d{1,3}([,. ]\d{3})+", id):
@@ -180,7 +184,7 @@ def _as_typed(id: str) -> str:
 
 
 def _is_id(cell: Cell) -> bool:
-    written = _as_typed(text(cell))
+    written = as_typed(text(cell))
     return sum(map(str.isdecimal, written)) >= 3 and bool(re.fullmatch(r"[A-Za-z\d-]+", written))
 
 
