@@ -9,6 +9,7 @@ from autograder.declaring.homework import Homework, Task
 from autograder.language import UserError
 from autograder.marking.grades import typed
 from autograder.marking.grades.workbook import SheetRow
+from autograder.marking.rosters.sheet import as_typed
 from autograder.marking.stored.record import Typed
 from autograder.marking.stored.store import digest_of
 from autograder.marking.whose.students import Student, Students
@@ -67,10 +68,10 @@ def _tasks(homework: Homework, row: SheetRow) -> list[Task]:
 
 def listed_in(row: SheetRow, students: Students) -> list[str]:
     """What `student` holds: one id or name, or several for a group."""
-    text = re.sub(r"(?<=\d)\.0+$", "", row.text("student").lstrip("'"))
-    if students.called(text):
-        return [text]
-    pieces = [piece.strip() for piece in re.split(r"[,、;/+&]", text) if piece.strip()]
+    text = row.text("student")
+    if whole := next(filter(students.called, [text, as_typed(text)]), None):
+        return [whole]
+    pieces = [as_typed(piece) for piece in re.split(r"[,、;/+&]", text) if piece.strip()]
     words = [word for piece in pieces for word in piece.split()]
     are_several = all(students.called(word) or re.search(r"\d", word) for word in words)
     return words if are_several else pieces
