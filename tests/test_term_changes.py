@@ -5,6 +5,8 @@ import shutil
 
 import openpyxl
 import pytest
+from source_notebooks import Course, check, ipynb
+from source_notebooks import answer as answer_cell
 from support import LOGISTIC, buquan, edit, linux_only, mark, python, read_grades, solution, write
 from terms import BLANK, answer, apply, column, folder, read_csv, sheet_rows, type_in, weeks_of, words
 
@@ -247,6 +249,12 @@ def test_nbgraders_cst_is_the_courses_zone(term, setting, due):
     assert column(rows, "distances") == {"ada": "100", "bob": "90"}
 
 
+def test_a_timestamp_may_name_its_zone(term):
+    write(term.base / "ml/submitted/ada/distances/timestamp.txt", "2027-03-01 03:00:00.948203 America/Los_Angeles")
+    rows, _ = term.mark("ml", {"submitted/ada/distances/a.py": 100}, "--due", "2027-03-01 10:00Z")
+    assert "handed in 2027-03-01 11:00" in rows["ada"]["note"]
+
+
 def test_a_download_that_was_given_by_mistake_can_be_left_out(term):
     term.mark("one", {"2021001.py": 60, "2021002.py": 40})
     term.mark("last year", {"2021001.py": 100, "2020002.py": 100})
@@ -277,3 +285,16 @@ def test_changed_points_move_nothing_until_the_homework_is_named(small_course, t
     type_in(term.out, *(row | {"homework": "distances"} for row in rows))
     edit(term.course / "homeworks/distances/checks.py", "points=60", "points=30")
     assert column(term.apply()[0], "total") == {"2021001": "85", "2021002": "90"}
+
+
+def test_notebooks_that_are_handed_in_one_by_one_make_one_mark(tmp_path):
+    first = [answer_cell("width = 3", "width"), check("assert width == 3", "test_width", 60)]
+    second = [answer_cell("colour = 'red'", "colour"), check("assert colour == 'red'", "test_colour", 40)]
+    course = Course(tmp_path, {"ps1/shapes.ipynb": first, "ps1/paints.ipynb": second})
+    course.run("build")
+    shapes, paints = (ipynb(course.solved(f"ps1/{name}.ipynb")) for name in ("shapes", "paints"))
+    files = {"2021001-张三-shapes.ipynb": shapes, "2021001-张三-paints.ipynb": paints, "2021003-王五.ipynb": paints}
+    files |= {"2021002-李四-shapes.ipynb": shapes, "补交/2021002-李四-paints.ipynb": paints}
+    rows, _ = mark(folder(tmp_path / "in", files), tmp_path / "out", "--late-penalty", "10", cwd=tmp_path)
+    assert column(rows, "ps1") == {"2021001": "100", "2021002": "90", "2021003": "40"}
+    assert not rows["2021001"]["note"] and "shapes.ipynb" in rows["2021003"]["note"]

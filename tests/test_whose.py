@@ -69,6 +69,7 @@ WITHOUT_A_ROSTER = [
      "班级2CS20510502-第一次作业(附件).zip/2021002-李四.zip/a.py",
      "2021001 2021002"),
     ("Tuesday/alice.py Tuesday/bob.py", "alice bob"),
+    ("01/solver.py 2/solver.py 2/hw1.py", "01 2 2"),
     ("hw1/alice.py hw1/bob.py hw2/alice(1).py", "alice bob alice"),
     ("grade.py assignment/a.py 2021001-张三.py 2021002-李四.py", "? ? 2021001 2021002"),
     # Splitting is safe and merging is not.

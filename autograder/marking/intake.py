@@ -1,7 +1,7 @@
 """Taking in a download: its files are stored as they are, with any times that it states. Nobody is identified here."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from dateutil import tz
@@ -53,14 +53,14 @@ def _only_submitted(files: list[File]) -> list[File]:
 
 def _iso(stated: str, course_zone: str) -> str:
     """nbgrader's timestamp. CST could be three zones, so it is the course's; with none, the time stays without one."""
-    time = re.sub(r" *[A-Z]{2,5}$", "", stated)
+    time = re.sub(r" +[A-Z][\w/+-]+$", "", stated)
+    zone = stated.removeprefix(time).strip() or "UTC"
     try:
         moment = datetime.fromisoformat(re.sub(r" (?=[+-]\d+$)", "", time))
     except ValueError:
         return stated
-    if stated.removeprefix(time).strip() in ("", "UTC", "GMT"):
-        return moment.replace(tzinfo=moment.tzinfo or UTC).isoformat()
-    return moment.replace(tzinfo=tz.gettz(course_zone) if course_zone else None).isoformat()
+    zone = zone if zone in ("UTC", "GMT") or "/" in zone else course_zone
+    return moment.replace(tzinfo=moment.tzinfo or (tz.gettz(zone) if zone else None)).isoformat()
 
 
 def _check_pattern(pattern: str, files: list[File]) -> None:

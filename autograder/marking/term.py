@@ -107,4 +107,5 @@ def titles(course: Course) -> list[str]:
     for homework in course.homeworks.values():
         found += [homework.name, *homework.title]
         found += [name for task in homework.tasks.values() for name in (task.id, task.function, *task.title)]
+        found += {getattr(task, "notebook", "") for task in homework.tasks.values()}
     return found

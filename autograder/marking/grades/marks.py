@@ -1,5 +1,6 @@
 """A student's mark for one homework: the best version, after adjustments and any penalty."""
 
+import functools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from autograder.marking.stored.record import Week
 from autograder.marking.stored.results import Marked
 from autograder.marking.whose.entries import Entry
 from autograder.marking.whose.students import Student
+from autograder.notebooks.grading import NO_FILE
 
 
 class Version(NamedTuple):
@@ -21,6 +23,7 @@ class Version(NamedTuple):
     result: HomeworkResult  # as adjusted
     timing: Timing
     lateness: Lateness
+    is_joined: bool = False  # it has notebooks from other entries
 
 
 @dataclass
@@ -83,7 +86,11 @@ def work_out(week: Week, found: Sequence[tuple[Entry, Marked, Timing]], adjusted
     """`found` holds the student's entries that answer this homework, in the order of their downloads."""
     versions = _versions(week, found, adjusted)
     if len(versions) > 1:
-        versions = sorted(versions, key=lambda version: _rank(version, adjusted.in_formgrader))[::-1]
+        rank = functools.partial(_rank, in_formgrader=adjusted.in_formgrader)
+        versions = sorted(versions, key=rank)[::-1]  # of two that rank alike, the later
+        on_time = [version for version in versions if not version.lateness.late]
+        whole = [max(_completed(version, on_time), _completed(version, versions), key=rank) for version in versions]
+        versions = sorted(whole, key=rank, reverse=True)
     result = versions[0].result if versions else HomeworkResult(week.name, week.title, "", [])
     mark = Mark(result, versions, adjusted)
     if adjusted.comments or WHOLE in adjusted.scores or (versions and versions[0].lateness.remark):
@@ -110,6 +117,19 @@ def _versions(week: Week, found: Sequence[tuple[Entry, Marked, Timing]], adjuste
         result = _as_adjusted(marked.result, adjusted, (week.penalty or 0) if late.late else 0)
         versions[content, late.late, timing.submitted] = Version(entry, marked, result, timing, late)
     return [version for version in versions.values() if not _is_read_again(version, versions.values())]
+
+
+def _completed(version: Version, others: Sequence[Version]) -> Version:
+    """Notebooks may be handed in one by one. Each that this version lacks comes from the first that has it."""
+    for other in others:
+        theirs = {task.id: task for task in other.result.tasks if task.diagnosis != NO_FILE}
+        tasks = [theirs.get(task.id, task) if task.diagnosis == NO_FILE else task for task in version.result.tasks]
+        if tasks != version.result.tasks:
+            late = max(version, other, key=lambda each: each.lateness.late)
+            file = ", ".join(sorted([version.result.file, other.result.file]))
+            result = replace(version.result, tasks=tasks, file=file, penalty=late.result.penalty)
+            version = version._replace(result=result, lateness=late.lateness, is_joined=True)
+    return version
 
 
 def _is_read_again(version: Version, versions: Iterable[Version]) -> bool:
@@ -193,10 +213,15 @@ def _about_versions(mark: Mark) -> list[str]:
         notes.append(mark.result.notes[-1])
     if mark.result.penalty and (status := counted.timing.unread):
         notes.append(tr(f"Moodle 的状态是“{status}”。", f'Moodle\'s status says "{status}".'))
-    if len(mark.versions) > 1 and len({(v.marked.content, v.lateness.late) for v in mark.versions}) > 1:
+    if _differ(mark.versions):
         listed = ", ".join(map(_described, mark.versions))
         notes.append(tr(f"有多个版本：{listed}。记的是最高分。", f"Several versions: {listed}. The best counts."))
     return notes
+
+
+def _differ(versions: Sequence[Version]) -> bool:
+    """Notebooks that were joined are one version, under the names of them all."""
+    return len({(v.result.file if v.is_joined else v.marked.content, v.lateness.late) for v in versions}) > 1
 
 
 def _described(version: Version) -> str:

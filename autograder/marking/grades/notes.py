@@ -105,6 +105,9 @@ def _about_mark(mark: Mark) -> list[str]:
         return mark.notes
     name, final, automatic = mark.result.name, mark.result.override, mark.versions[0].result.score
     notes = [*mark.versions[0].marked.problems, *mark.notes]
+    if mark.versions[0].is_joined:  # a notebook is lacking only if every entry says so
+        lacking = [note for note in notes if note.startswith(("没有找到", "No file for"))]
+        notes = [n for n in notes if n not in lacking or all(n in v.marked.problems for v in mark.versions)]
     if final is not None and automatic is not None and automatic > final:
         zh = f"{name}：自动打分是 {automatic:g} 分，高于老师给定的 {final:g} 分。"
         notes.append(tr(zh, f"{name}: the automatic mark, {automatic:g}, is above the {final:g} that was set."))

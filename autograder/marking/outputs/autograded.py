@@ -44,8 +44,8 @@ def notebook(mark: Mark, graded: Mapping[Any, TaskResult], boxes: Collection[str
 
 
 def _code(mark: Mark, store: Store) -> list[listing.Cell]:
-    files = mark.versions[0].entry.files if mark.versions else {}
-    counted = {path: file for path, file in files.items() if path in mark.result.file and file.content}
+    files = {path: file for version in reversed(mark.versions) for path, file in version.entry.files.items()}
+    counted = {path: file for path, file in files.items() if f", {path}, " in f", {mark.result.file}, "}
     cells = [cell for path, file in counted.items() for cell in listing.cells(path, store.get(file.content) or b"")]
     return [cell for cell in cells if cell.kind == "code" and not cell.given]
 

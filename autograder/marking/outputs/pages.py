@@ -56,7 +56,7 @@ def _all_that_is_said(row: Row) -> list[object]:
     said += [entry.key + entry.download.location for entry in row.entries]
     for mark in row.marks.values():
         said += [mark.score, mark.result.penalty, mark.adjusted.scores, mark.adjusted.comments]
-        for entry, marked, _, timing, lateness in mark.versions:
+        for entry, marked, _, timing, lateness, _ in mark.versions:
             said += [entry.key, marked.key, marked.setting, marked.pictures, str(timing.submitted), lateness.remark]
     return said
 

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from autograder.marking.stored.record import Download
 from autograder.marking.whose.entries import Read, common_words, is_code
-from autograder.marking.whose.words import classes_in, family, is_chinese, is_date, is_for_another, same_name
+from autograder.marking.whose.words import (
+    classes_in,
+    family,
+    is_chinese,
+    is_date,
+    is_for_another,
+    is_wordless,
+    same_name,
+)
 
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[A-Za-z]{1,2}|(?i:student|user)[_-]|(?<!\d)20\d\d-(?=\d{3}(?!\d)))?\d{3,}")
 _NO_ID = re.compile(r"20\d\d[-_.]\d\d?[-_.]\d\d?(?!\d)|\d+[班组]")
@@ -172,11 +180,13 @@ class Names:
 
     def _is_a_name(self, part: str) -> bool:
         reading = self._read(part)
-        return any(word not in "".join(reading.classes) for word in reading.words)
+        return is_wordless(part) or any(word not in "".join(reading.classes) for word in reading.words)
 
     def _as_written(self, part: str, common: Collection[str]) -> str:
         """From its first word of its own to its last. A long number among them may be anybody's id."""
         reading = self._read(part)
+        if is_wordless(part):
+            return reading.text
         own = [u for u in reading.rest if u.key not in common and not is_date(u.key) and not _PHONE.fullmatch(u.key)]
         if len(own) > 1 and len(own[-1].key) < 3 and own[-1].key.isdecimal() and own[-1].start > own[-2].end:
             own.pop()  # as in alice(1) and alice_hw2

@@ -100,7 +100,10 @@ class Vocabulary(Generic[_Who]):
     ) -> None:
         self._named = list(names)
         self.ids = _index((id_key(id), who) for id, who in ids)
-        self.names = _index((form, who) for name, who in self._named for form in spellings(name))
+        self.names = _index(
+            (form, who) for name, who in self._named if not is_wordless(name) for form in spellings(name)
+        )
+        self._wordless = _index((name, who) for name, who in self._named if is_wordless(name))
         self._sections = {key(section): class_key(section) for section in sections if len(key(section)) > 2}
         self._class_numbers = {family(number) for section in sections for number in re.findall(r"\d{3,}", section)}
         self._harmless = {*HARMLESS, *(form for title in titles for form in _title_forms(title))}
@@ -125,6 +128,8 @@ class Vocabulary(Generic[_Who]):
     def _read(self, part: str) -> Reading[_Who]:
         """From the left, taking at each place the longest thing that is known."""
         reading: Reading[_Who] = Reading(unicodedata.normalize("NFKC", _EXTENSION.sub("", part)))
+        if reading.text in self._wordless:
+            return replace(reading, names=[self._wordless[reading.text]])
         left = units(reading.text)
         while left:
             taken = self._take_student(left, reading) or _take_phrase(left, reading)
@@ -293,6 +298,11 @@ def family(number: str) -> tuple[int, str]:
 
 def is_chinese(word: str) -> bool:
     return bool(_HAN.fullmatch(word))
+
+
+def is_wordless(name: str) -> bool:
+    """As 07 is. Such a name is somebody's only where it stands alone."""
+    return bool(name) and not re.search(r"[^\W\d_]|\d{3}", name)
 
 
 def is_date(number: str) -> bool:
