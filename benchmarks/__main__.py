@@ -245,7 +245,7 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--peer-students", type=int, default=25, help="how many of the 100 the peers mark")
-    parser.add_argument("--heavy-students", type=int, default=100, help="the class for the heavy notebook")
+    parser.add_argument("--heavy-students", type=int, default=100, help="the heavy notebook's class; 0 for none")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the classes; default: a new one")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(sections):

@@ -80,32 +80,42 @@ HEAVY = [
 
 
 def notebooks(folder: Path, options: argparse.Namespace) -> None:
+    _compare(folder / "light", "A light notebook", LIGHT, STUDENTS, options)
+    if options.heavy_students:
+        _compare(folder / "heavy", "A heavy one", HEAVY, options.heavy_students, options)
+
+
+def _compare(folder: Path, title: str, questions: list[Question], size: int, options: argparse.Namespace) -> None:
     rng = random.Random(options.seed)
-    for title, questions, size in [
-        ("A light notebook", LIGHT, STUDENTS),
-        ("A heavy one", HEAVY, options.heavy_students),
-    ]:
-        students = {f"2027{number:03}": _answers(questions, number, rng) for number in range(size)}
-        sample = dict(list(students.items())[: options.peer_students])
-        own = folder / title
-        jobs: dict[str, tuple[Callable[[], dict[str, float]], int]] = {
-            "`buquan mark`": (_buquan(own / "nbgrader's", questions, students, _for_nbgrader), size),
-            "the same for Otter's format": (_buquan(own / "otter's", questions, students, _for_otter), size),
-            "portable path": (_buquan(own / "portable", questions, sample, _for_nbgrader, "1"), len(sample)),
-            "`nbgrader autograde`": (_nbgrader(own / "nbgrader", questions, sample), len(sample)),
-        }
-        if importlib.util.find_spec("otter"):
-            jobs["`otter run`, on every core"] = _otter(own / "otter", questions, sample), len(sample)
-        print(f"\n| {title} | Students | Time for each | Ratio | Marks as the rules give |\n|---|---|---|---|---|")
-        first = 0.0
-        for name, (job, count) in jobs.items():
-            with clock(timing := Timing()):
-                marks = job()
-            fair = sum(marks[id] == _deserved(questions, students[id]) for id in marks)
-            assert fair == count or "`" in name.replace("`buquan mark`", ""), f"{name} gave a wrong mark"
-            each = timing.median / count
-            first = first or each
-            print(f"| {name} | {count} | {each:.3g} s | {each / first:.1f} | {fair}/{count} |", flush=True)
+    students = {f"2027{number:03}": _answers(questions, number, rng) for number in range(size)}
+    sample = dict(list(students.items())[: options.peer_students])
+    ours = {
+        "`buquan mark`": _buquan(folder / "first", questions, students, _for_nbgrader),
+        "the same in Otter's format": _buquan(folder / "second", questions, students, _for_otter),
+        "portable path": _buquan(folder / "portable", questions, sample, _for_nbgrader, portable="1"),
+    }
+    peers = {"`nbgrader autograde`": _nbgrader(folder / "nbgrader", questions, sample)}
+    if importlib.util.find_spec("otter"):
+        peers["`otter run`, on every core"] = _otter(folder / "otter", questions, sample)
+    print(f"\n| {title} | Students | Time for each | Ratio | Processor time | Fair marks |\n{'|---' * 6}|")
+    first = 0.0
+    for name, job in (ours | peers).items():
+        before = _processor_seconds()
+        with clock(timing := Timing()):
+            marks = job()
+        computed = (_processor_seconds() - before) / len(marks)
+        fair = sum(marks[id] == _deserved(questions, students[id]) for id in marks)
+        assert name in peers or fair == len(marks), f"{name} gave a wrong mark"
+        each = timing.median / len(marks)
+        first = first or each
+        times = f"{each:.3g} s | {each / first:.1f} | {computed:.3g} s"
+        print(f"| {name} | {len(marks)} | {times} | {fair}/{len(marks)} |", flush=True)
+
+
+def _processor_seconds() -> float:
+    """Of the commands that have ended, with the processes that they waited for."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _answers(questions: list[Question], number: int, rng: random.Random) -> Answers:
