@@ -8,6 +8,7 @@ import itertools
 import random
 import runpy
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -160,10 +161,17 @@ def scale(folder: Path, options: argparse.Namespace) -> None:
     table("With unruly files, time for each student", timings)
     shutil.rmtree(out)
     process = start("-m", "autograder", "mark", submissions, "--out", out)
-    while process.poll() is None and len(list(out.glob(".buquan/marks/*.json"))) < count / 2:
+    while process.poll() is None and _saved_results(out) < count / 2:
         time.sleep(1)
     process.kill()
     print(f"\nKilled at half way, it gave the same marks after a further {once(mark).median:.0f} s.")
+
+
+def _saved_results(out: Path) -> int:
+    address = f"{(out / '.buquan/term.db').as_uri()}?mode=rw"
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+        return database.execute("SELECT count(*) FROM records WHERE name LIKE 'results %'").fetchone()[0]
+    return 0
 
 
 def fairness(folder: Path, options: argparse.Namespace) -> None:
