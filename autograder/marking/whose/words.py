@@ -13,7 +13,7 @@ _Who = TypeVar("_Who")
 # The one list. A gap in it costs a question, never a mark.
 HARMLESS = """
     作业 实验 练习 任务 报告 代码 源代码 程序 答案 附件 提交 补交 迟交 晚交 逾期 重交 重新 最终 最新 修改 修订 更正 副本
-    学号 姓名 班级 改 重修 机器学习 组长 组员 我的 的 版 版本 新建文件夹 未命名 同学 和 与
+    学号 姓名 班级 改 重修 机器学习 组长 组员 我的 的 版 版本 新建文件夹 未命名 和 与
     hw homework assignment lab week task exercise ex problem part project ps pset submission submissions solution
     answer answers report code src main python py final late copy new old fixed updated revised version v my and
     untitled of ml jr readme grade requirements zuoye
