@@ -216,7 +216,7 @@ def test_a_settled_name_does_not_capture_a_later_file(out, two_weeks, tmp_path):
     type_in(out, {"student": "2021005", "homework": LOGISTIC, "file": "作业.py"})
     mark(two_weeks / "week1", out, *WEEK_1, "--roster", two_weeks / "名单.csv")
     rows, _ = mark(folder(tmp_path / "mail", {"作业.py": WRONG, "00123-张三.py": RIGHT}), out, *WEEK_1)
-    assert (rows["2021005"][LOGISTIC], rows["作业.py"][LOGISTIC]) == ("100", "65")
+    assert (rows["2021005"][LOGISTIC], rows["mail/作业.py"][LOGISTIC]) == ("100", "65")
     assert "Several versions" not in rows["2021005"]["note"] and sheet_rows(out)[-1]["file"] == "mail/作业.py"
     (out / "adjustments.xlsx").unlink()
     assert not apply(out)[0]["2021005"][LOGISTIC]
