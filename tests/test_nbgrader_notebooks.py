@@ -297,3 +297,21 @@ def test_each_test_runs_after_its_own_answer_and_before_the_next(edits):
             assert x == f"x = {step // 2}"
         elif step.statement.code.startswith("x = "):
             x = step.statement.code
+
+
+@pytest.mark.parametrize(
+    ("begin", "end"),
+    [
+        ("### BEGIN HIDDEN TEST", "### END HIDDEN TEST"),
+        ("# start hidden", "# end hidden"),
+        ("# 隐藏测试开始", "# 隐藏测试结束"),
+    ],
+)
+def test_a_courses_own_markers_hide_a_test(begin, end):
+    cells = [
+        answer("x = 7001", "x"),
+        check(f"assert x  # hidden ones begin below\n{begin}\nassert x == 7001\n{end}", "t", 1),
+    ]
+    notebook = from_nbgrader.read("a.ipynb", read_notebook("a.ipynb", ipynb(cells))[0]).notebook
+    test = notebook.cells[-1]
+    assert test.released.strip() == "assert x  # hidden ones begin below" and test.test.hidden and "7001" in test.source

@@ -1,4 +1,4 @@
-"""Reading a source notebook of nbgrader's, with its default markers."""
+"""Reading a source notebook of nbgrader's, with its default markers or ones like them."""
 
 import re
 from dataclasses import replace
@@ -11,6 +11,8 @@ CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TEXT_STUB = "YOUR ANSWER HERE"
 _AUTOTEST = re.compile(r"^\s*#+\s*(HASHED\s+)?AUTOTEST\b", re.MULTILINE)
 _REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+_OWN_WORDS = {"HIDDEN TESTS": "hidden|secret|private|隐藏", "SOLUTION": "solution|答案"}
+_OWN_EDGES = {"BEGIN": "begin|start|开始", "END": "end|结束"}
 
 
 def is_nbgraders(cells: list[Cell]) -> bool:
@@ -22,10 +24,26 @@ def read(file: str, cells: list[Cell]) -> Draft:
     draft = Draft(Notebook(file, "nbgrader", [], {}))
     for number, cell in enumerate(cells, 1):
         try:
-            _add(draft, cell)
+            _add(draft, _with_usual_markers(cell))
         except Refused as refusal:
             raise Refused(f"第 {number} 格：{refusal}", f"cell {number}: {refusal}") from None
     return draft
+
+
+def _with_usual_markers(cell: Cell) -> Cell:
+    """A course may have markers of its own, such as "# start hidden". What stands between them is not handed out."""
+    source = cell.source
+    for region, words in _OWN_WORDS.items() if cell.kind == "code" else ():
+        usual, counts = source, set()
+        for edge, edges in _OWN_EDGES.items():
+            marker = (
+                rf"(?im)^([ \t]*)#[^\w\n]*(?:(?:{edges})[ _-]?(?:{words})|(?:{words}).{{0,7}}?(?:{edges})).{{0,12}}$"
+            )
+            usual, count = re.subn(marker, rf"\1### {edge} {region}", usual)
+            counts.add(count)
+        if len(counts) == 1 and f"BEGIN {region}" not in source:
+            source = usual
+    return replace(cell, source=source)
 
 
 def _add(draft: Draft, cell: Cell) -> None:
