@@ -19,6 +19,7 @@ SLIPS = {  # the homework, its task, words of the hint, and the edits
         LOGISTIC, "cross_entropy", "`len(y)` applies to only one term",
         ("-np.mean(y * np.log(p) + (1 - y)", "-np.sum(y * np.log(p)) / len(y) - np.sum((1 - y)"),
     ),
+    "a caret": (LOGISTIC, "sigmoid", "With that mended", ("np.exp(-wx)", "np.e ^ (-wx)")),
     "a tuple": (LOGISTIC, "bgd", "`w, []` is a tuple", ("return w\n", "return w, []\n")),
     "two slips": (LOGISTIC, "bgd", "those two changes", ("- " + STEP, "+ alpha * (X.T @ error)")),
     "a failed helper": (LOGISTIC, "bgd", "`- 0.1 * w` does not", (STEP, STEP + " - 0.1 * w"), (SIGMOID, "result = wx")),

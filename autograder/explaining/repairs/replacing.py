@@ -127,11 +127,19 @@ def minus(node: ast.AST, scope: Scope) -> Iterator[Repair]:
         yield Repair(slips.SIGN, node, with_fields(node, op=ast.Add()), detail=_SUBTRACTS)
 
 
+def _retyped(node: ast.AST, other: type, scope: Scope) -> Iterator[ast.expr]:
+    """As it reads once ^ is retyped as **, which binds more tightly: no bracket then has to move."""
+    is_a_caret = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor) and other is ast.Pow
+    if is_a_caret and (text := ast.get_source_segment(scope.program.source.text, node)) and "^" in text:
+        yield expression(f"({text.replace('^', '**')})")
+
+
 def operator(node: ast.AST, scope: Scope) -> Iterator[Repair]:
     match node:
         case ast.BinOp(op=written) | ast.AugAssign(op=written) | ast.BoolOp(op=written):
             for other in OPERATORS.get(type(written), []):
-                yield Repair(slips.OPERATOR, node, with_fields(node, op=other()), detail=meaning(other))
+                for new in (*_retyped(node, other, scope), with_fields(node, op=other())):
+                    yield Repair(slips.OPERATOR, node, new, detail=meaning(other))
         case ast.Compare(ops=[test]):
             for other in OPERATORS.get(type(test), []):
                 yield Repair(slips.OPERATOR, node, with_fields(node, ops=[other()]), detail=meaning(other))
