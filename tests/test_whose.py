@@ -316,3 +316,12 @@ def test_another_weeks_worksheet_swaps_no_namesakes_and_the_right_one_mends_it()
 
     assert addresses(stale) == [[], [], []]
     assert addresses(stale, right) == [["c@x.edu"], ["b@x.edu"], ["a@x.edu"]]
+
+
+def test_a_corrected_roster_keeps_the_class_that_its_first_name_gave():
+    first = "学号,姓名\n1001,张伟\n1002,{}\n"
+    rosters = [as_roster(first.format("李泗"), "1班.csv"), as_roster("学号,姓名\n2001,张伟\n", "2班.csv")]
+    term = term_of(
+        [as_download(["1班/张伟.py", "2班/张伟.py"])], [*rosters, as_roster(first.format("李四"), "更正.csv")]
+    )
+    assert list(owners(term).values()) == ["1001", "2001"]

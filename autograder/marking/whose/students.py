@@ -9,15 +9,7 @@ from pathlib import PurePath
 from autograder.marking.stored.record import CANVAS, MOODLE, Line, Roster
 from autograder.marking.whose import versions
 from autograder.marking.whose.groups import Groups
-from autograder.marking.whose.words import (
-    Vocabulary,
-    class_key,
-    classes_in,
-    id_key,
-    key,
-    same_name,
-    spellings,
-)
+from autograder.marking.whose.words import Vocabulary, class_key, classes_in, id_key, key, same_name, spellings
 
 # Where a student's id comes from, the best first. Of two who would have the same id, the better source keeps it.
 KEPT, ROSTER, ACCOUNT, PARTICIPANT, NAME = range(5)
@@ -141,6 +133,10 @@ class Students:
             self._list(student, line, roster)
         for newer, older in itertools.pairwise(reversed(lineage)):
             self._enrol_earlier(older, newer, lineage)
+        named = [classes for version in lineage if len(classes := classes_in(PurePath(version.file).stem)) == 1]
+        for line, student in self.on_line[roster].items():
+            if named and not line.section:  # 1班.xlsx says whose it is, and its correction need not say so again
+                student.classes.update(named[-1])
 
     def _other_lists(self, roster: Roster) -> list[Roster]:
         return [lineage[-1] for lineage in self.rosters if lineage[-1] in self.on_line and lineage[-1] is not roster]
@@ -164,14 +160,11 @@ class Students:
     def _list(self, student: Student, line: Line, roster: Roster) -> None:
         self.describe(student, line, roster.content)
         student.is_listed, student.has_left = True, False
-        stem = PurePath(roster.file).stem
-        if not line.section:
-            student.classes.update(classes_in(stem)[-1:])
         if line.ids and not roster.platform:
             student.choices.append((ROSTER, 0, line.ids[0]))
         if line.kept_id:
             student.choices.append((KEPT, 0, line.kept_id))
-        placed = f"{line.name or line.label}-{line.section or stem}"
+        placed = f"{line.name or line.label}-{line.section or PurePath(roster.file).stem}"
         student.choices += [(NAME, 2, placed), (NAME, 3, f"{placed}-{line.row + 1}")]
 
     def describe(self, student: Student, line: Line, roster: str) -> None:

@@ -15,11 +15,6 @@ _OWN_WORDS = {"HIDDEN TESTS": "hidden|secret|private|隐藏", "SOLUTION": "solut
 _OWN_EDGES = {"BEGIN": "begin|start|开始", "END": "end|结束"}
 
 
-def is_nbgraders(cells: list[Cell]) -> bool:
-    roles = ("grade", "solution", "locked", "task")
-    return any(cell.nbgrader.get(role) for cell in cells for role in roles)
-
-
 def read(file: str, cells: list[Cell]) -> Draft:
     draft = Draft(Notebook(file, "nbgrader", [], {}))
     for number, cell in enumerate(cells, 1):
