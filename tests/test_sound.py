@@ -65,6 +65,46 @@ def test_a_fixed_answer_is_checked_only_when_marked(tmp_path):
     assert lost(graded(handed_out(tmp_path), "return 'Boosting'", *rest)) == {"choice": "wrong"}
 
 
+def method(head, answer, decorator=""):
+    return textwrap.indent(f"{decorator}\n{function(head, answer)}", "    ")
+
+
+def probed(name, expression, case="{}"):
+    head = f'@homework.task("{name.replace(".", "_").lower()}", "t", 10, function="{name}",'
+    return f"{head} probe=lambda s, i: {expression})\ndef cases(rng):\n    yield {case}\n"
+
+
+def test_a_fixed_answer_is_withheld_wherever_it_is_kept(tmp_path):
+    lesson = "class Quiz:" + method("q(self)", "return 'LLAMA'") + method("p(self)", "return 'OKAPI'", "@property")
+    lesson += "class Config:" + method("__init__(self)", "self.model, self.act = 'TAPIR', abs")
+    lesson += "class Box:\n    __slots__ = ['v']\n    def __init__(self, v):\n        self.v = v\n" + method(
+        "half(self)", "return self.v / 2"
+    )
+    lesson += function("table()", "return {'name': 'ZEBRA', 'act': abs}") + function("made()", "return [abs]")
+    checks = [
+        probed("Quiz.q", "s.Quiz().q()"),
+        probed("Quiz.p", "s.Quiz().p", "{'unused': 1}"),
+        probed("Config.__init__", "s.Config().model"),
+        probed("table", "s.table()['name']"),
+        probed("Box.half", "s.Box(i['v']).half()", "{'v': 6}"),
+        probed("made", "s.made()[0](-2)"),
+    ]
+    handout = handed_out(course(tmp_path, lesson, *checks))
+    everything = b"".join(path.read_bytes() for path in handout.rglob("*") if path.is_file())
+    assert not [word for word in (b"LLAMA", b"OKAPI", b"TAPIR", b"ZEBRA") if word in everything]
+    answers = "return 'A'", "return 'B'", "self.model = 'C'", "return 0", "return {'name': 'D'}", "return [float]"
+    waiting = dict.fromkeys(["quiz_q", "quiz_p", "config___init__", "table"], "waiting")
+    assert lost(graded(handout, *answers)) == waiting | {"box_half": "wrong", "made": "wrong"}
+
+
+def test_a_class_method_is_graded_and_replayed(tmp_path):
+    lesson = "class A:\n    k = 3\n" + method("f(cls, v)", "return cls.k * v", "@classmethod")
+    lesson += function("after(v)", "return A.f(v) + 1")
+    handout = handed_out(course(tmp_path, lesson, probed("A.f", "s.A().f(i['v'])", "{'v': 5}"), declared("after")))
+    assert lost(graded(handout, "return v * 3", "return 1 + A.f(v)")) == {}
+    assert lost(graded(handout, "return v", "return 1 + A.f(v)")) == {"a_f": "wrong"}
+
+
 def test_a_replay_does_not_take_one_function_for_another(tmp_path):
     lesson = function("apply(f, v)", "return f(v)") + function("after(v)", "return apply(lambda u: u + 1, v)")
     probe = "probe=lambda student, inputs: student.apply(abs, -inputs['v'])"

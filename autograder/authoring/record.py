@@ -1,6 +1,8 @@
 """Recording references, by running the solution as a student's file is run."""
 
+import ast
 import json
+import re
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +16,6 @@ from autograder.declaring.references import WHOLE, Reference, References
 from autograder.explaining import crashes
 from autograder.judging.attempt import Attempt, Plan
 from autograder.language import tr
-from autograder.reading.skeleton import parameters
 from autograder.running.compare import fault, flat
 from autograder.running.messages import Outcome
 from autograder.running.probes import returned
@@ -55,7 +56,7 @@ class _Recording:
         if task.function and task.probe is not returned:
             reference.quoted = [_first_call(own) for own in recording["own"]]
             reference.returns = _part_returned(recording["own"], outcome.values)
-        reference.fixed = _is_fixed(task, self._solution, recording["own"])
+        reference.fixed = _is_fixed(task, self._solution, reference.cases, recording["own"])
         return reference
 
     def add_stand_ins(self, task: Task, reference: Reference, recorded: References) -> None:
@@ -167,14 +168,37 @@ def _is_all_nan(value: Any) -> bool:
     return floating and bool(np.isnan(flat(value)).all())
 
 
-def _is_fixed(task: Task, solution: Solution, recordings: list[Any]) -> bool:
-    """Whether the function is given nothing, and returns a plain value that the author has not chosen to show."""
-    if not task.function or task.show_answer or "self" in parameters(solution.functions[task.function]):
+def _is_fixed(task: Task, solution: Solution, cases: list[Any], recordings: list[Any]) -> bool:
+    """Whether no input reaches the function, and it gives plain data that the author has not chosen to show."""
+    if not task.function or task.show_answer:
         return False
-    if not all(_first_call(recording) == {"fields": {}} for recording in recordings):
-        return False
-    results = [recording["calls"][0].get("result") for recording in recordings]
-    return None not in results and is_plain(results)
+    has_inputs = any(case["fields"] for case in cases)
+    answer = "\n".join(map(solution.answer, solution.blanks_in(task.function)))
+    names = {node.id for node in ast.walk(solution.functions[task.function]) if isinstance(node, ast.Name)}
+    called = [recording for recording in recordings if recording and recording["calls"]]
+    for recording in called:
+        call = recording["calls"][0]
+        may_read_unseen = bool(names & {"self", "cls"}) and not call.get("writes")  # a slot, say
+        may_read_inputs = has_inputs and (call.get("reads") or may_read_unseen)
+        if _arguments_given(recording) or may_read_inputs:
+            return False
+    return any(_gives_data(recording["calls"][0], answer) for recording in called)
+
+
+def _gives_data(call: dict[str, Any], answer: str) -> bool:
+    """Whether it returns any, or sets it in an attribute that the answer names: a base class may set others."""
+    result = None if call.get("result") == {"self": True} else call.get("result")
+    words = re.findall(r"\w+", answer)
+    written = [value for name, value in call.get("writes", {}).items() if name in words]
+    return (result is not None and is_plain(result)) or _holds_data(decode([result, *written]))
+
+
+def _holds_data(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _holds_data(list(value.values()))
+    if isinstance(value, list | tuple | set):
+        return any(map(_holds_data, value))
+    return value is not None and not isinstance(value, Opaque)
 
 
 def for_students(solution: Solution, recorded: References) -> References:
@@ -210,10 +234,14 @@ def _part_returned(recordings: list[Any], results: list[Any]) -> str:
 def _first_call(recording: dict[str, Any] | None) -> Any:
     if not (recording and recording["calls"]):
         return None
-    arguments = recording["calls"][0]["arguments"]
-    named = list(zip(recording["parameters"], arguments, strict=True))
-    while named and named[-1] in recording["defaults"].items():
-        named.pop()
     reads = recording["calls"][0].get("reads", {})
     attributes = {f"self.{name}": value for name, value in reads.items() if is_plain(value)}
-    return {"fields": dict(named) | attributes}
+    return {"fields": _arguments_given(recording) | attributes}
+
+
+def _arguments_given(recording: dict[str, Any]) -> dict[str, Any]:
+    """Those of the first call, without the last ones that are as their defaults."""
+    named = list(zip(recording["parameters"], recording["calls"][0]["arguments"], strict=True))
+    while named and named[-1] in recording["defaults"].items():
+        named.pop()
+    return dict(named)

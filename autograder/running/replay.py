@@ -50,11 +50,27 @@ class Recorder:
 
 @contextlib.contextmanager
 def _watching(instance: Any, call: dict[str, Any]) -> Iterator[None]:
+    """Notes in `call` the attributes that a method reads and writes, of its instance or, if it gets that, its class."""
+    attributes = getattr(instance, "__dict__", {})
+    before = {name: (value, encode(value), digest(value)) for name, value in attributes.items()}
+    if isinstance(instance, type):  # `type` takes no spy, so all of a class's data counts as read
+        read = {name: data for name, (_, data, _) in before.items() if is_plain(data) and not name.startswith("__")}
+        yield
+    else:
+        with _spying(instance, before) as read:
+            yield
+    call["reads"] = read
+    changed = [name for name, value in attributes.items() if name not in before or digest(value) != before[name][2]]
+    call["writes"] = {name: encode(attributes[name]) for name in changed}
+
+
+@contextlib.contextmanager
+def _spying(instance: Any, before: dict[str, tuple[Any, Any, str]]) -> Iterator[dict[str, Any]]:
     """Only the attributes that the method reads are matched: a right caller may keep the others differently."""
     kind: Any = type(instance)
     attributes = getattr(instance, "__dict__", {})
-    before = {name: (value, encode(value), digest(value)) for name, value in attributes.items()}
-    read, own, inherited = {}, vars(kind).get("__getattribute__"), kind.__getattribute__
+    read: dict[str, Any] = {}
+    own, inherited = vars(kind).get("__getattribute__"), kind.__getattribute__
 
     def spy(self: Any, name: str) -> Any:
         if self is instance and name in before and attributes.get(name) is before[name][0]:
@@ -63,15 +79,12 @@ def _watching(instance: Any, call: dict[str, Any]) -> Iterator[None]:
 
     kind.__getattribute__ = spy
     try:
-        yield
+        yield read
     finally:
         if own:
             kind.__getattribute__ = own
         else:
             del kind.__getattribute__
-    call["reads"] = read
-    changed = [name for name, value in attributes.items() if name not in before or digest(value) != before[name][2]]
-    call["writes"] = {name: encode(attributes[name]) for name in changed}
 
 
 def _merged(theirs: Any, ours: Any) -> Any:
