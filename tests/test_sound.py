@@ -154,6 +154,41 @@ def test_verify_finds_what_a_student_would_lack(tmp_path, above, answer, message
     assert message in buquan("verify", cwd=tmp_path, status=1).stdout
 
 
+def test_pictures_are_found_as_markdown_finds_them(tmp_path):
+    prose = "![x][r] ![a [b] c](img/b.png) ![](img/p(1).png) ![](img/q.png?raw=true) ![](img/图.png) ![y][g]"
+    prose += '\n<img width=3\n src="img/a tag.png">\n\n[r]: img/ref.png\n[g]: img/gone.png\n'
+    lesson = "# %% [markdown]\n" + textwrap.indent(prose, "# ") + "# %%\n" + function("plus(v)", "return v + 1")
+    names = {"ref.png", "b.png", "p(1).png", "q.png", "图.png", "a tag.png"}
+    for name in names:
+        write(tmp_path / "solution/img" / name, PICTURE)
+    handout = handed_out(course(tmp_path, lesson, declared("plus")))
+    assert {path.name for path in (handout / "assignment/img").iterdir()} == names
+    said = buquan("verify", cwd=tmp_path, status=1).stdout
+    assert "h.py:7: the lesson shows img/gone.png" in said and "Failures: 1." in said
+
+
+def test_data_that_a_glob_matches_is_handed_out_and_no_other(tmp_path):
+    for name in ("part1.csv", "part2.csv", "a.txt", "old/b.dat", "key.csv", "old/key.txt"):
+        write(tmp_path / "data" / name, "7")
+    lesson = """import glob
+from pathlib import Path
+HERE = Path("data")
+found = [*Path("data").glob("part*.csv"), *glob.glob("../data/**.txt"), *HERE.rglob("*.dat")]
+others = list(Path("out").glob("*.csv"))
+chosen = lambda prefix: glob.glob(f"data/{prefix}*.csv")
+"""
+    data = handed_out(course(tmp_path, lesson + function("plus(v)", "return v + 1"), declared("plus"))) / "data"
+    assert {path.name for path in data.rglob("*.*")} == {"part1.csv", "part2.csv", "a.txt", "b.dat"}
+
+
+def test_a_leak_is_reported_where_most_of_it_stands(tmp_path):
+    first, second = "v = abs(int(v))", "return sum(i * i for i in range(v)) / (v + 1)"
+    lesson = f"# {first}\n" + function("plus(v)", f"{first}\n{second}") + f"# {second}\n"
+    buquan("build", cwd=course(tmp_path, lesson, declared("plus")))
+    line = (tmp_path / "assignment/h.py").read_text("utf-8").split("\n").index(f"# {second}") + 1
+    assert f"is in assignment/h.py:{line}," in buquan("verify", cwd=tmp_path, status=1).stdout
+
+
 def test_one_ordinary_statement_is_no_leak(tmp_path):
     given = "def size(table):\n    rows = table.shape[0]\n    return rows\n\n\n"
     answer = "rows = table.shape[0]\ntotal = 0\nfor i in range(rows):\n    total += table[i]\nreturn total / rows"

@@ -40,12 +40,13 @@ def leaks(solution: Solution, files: Mapping[str, bytes]) -> Iterator[str]:
 
 
 def _given_away_at(pieces: list[_Piece], text: str) -> int | None:
-    """The line of the first telling piece, if those in the text are most of the answer, or every piece is there."""
+    """The line of the longest telling piece, if those in the text are most of the answer, or every piece is there."""
     found = {piece: match for piece in pieces if (match := piece.pattern.search(text))}
     telling = [piece for piece in pieces if piece in found and piece.is_telling]
     is_most = sum(piece.size for piece in telling) >= _SHARE * sum(piece.size for piece in pieces)
     if telling and (is_most or all(piece in found for piece in pieces)):
-        return text.count("\n", 0, found[telling[0]].start()) + 1
+        longest = max(telling, key=lambda piece: piece.size)
+        return text.count("\n", 0, found[longest].start()) + 1
     return None
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder import kit
 from autograder.authoring.build import refuse_stale
+from autograder.authoring.needed import globbed_data
 from autograder.authoring.record import record
 from autograder.authoring.seed import course_seed
 from autograder.authoring.solution import Solution
@@ -58,6 +59,7 @@ def fingerprint(solution: Solution, *more: str) -> str:
     ]
     texts = [solution.text, *(path.read_text("utf-8", "replace") for path in own if path.suffix == ".py")]
     files = [*own, *sorted(shared), *homework.data_named_in("\n".join(texts))]
+    files += globbed_data(homework, solution.text)
     digest = hashlib.sha256(ascii([solution.text, *more]).encode())
     for path in files:
         digest.update(hashlib.sha256(path.read_bytes()).digest())

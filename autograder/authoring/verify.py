@@ -128,8 +128,8 @@ class _Proof:
                 self._remarks.append(str(homework.error(task, *_WITHHELD)))
             elif task.function and private[task.id].cases == visible(homework)[task.id].cases:
                 zh, en = (
-                    "私有的例子与公开的相同，因为没有用 rng",
-                    "its private cases are the visible ones, as none uses rng",
+                    "私有的例子与公开的相同。请用 rng 从更多的值里抽取",
+                    "its private cases are the same as the visible ones. Draw them with rng, from more values",
                 )
                 self._remarks.append(str(homework.error(task, zh, en)))
 
