@@ -38,8 +38,7 @@ def remark(scope: Scope) -> Finding | None:
             f"这个函数没有用到参数 `{ignored}`。",
             f"This function never uses its parameter `{ignored}`.",
         )
-    constants = {name for s, found in scope.program.names.items() if _is_constant(s.node) for name in found.binds}
-    variables = scope.program.variables - constants
+    variables = scope.program.variables - scope.program.constants
     if not (read := ", ".join(dict.fromkeys(name.id for name in scope.outside if name.id in variables))):
         return None
     return finding(
@@ -58,10 +57,6 @@ def never_used(scope: Scope) -> Finding | None:
         f"这个函数没有用到 `{unused}`。是不是漏掉了？",
         f"This function never uses `{unused}`. Has something been left out?",
     )
-
-
-def _is_constant(statement: ast.stmt | None) -> bool:
-    return isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Constant)
 
 
 def in_a_skipped_cell(scope: Scope, name: str) -> Finding | None:

@@ -22,9 +22,11 @@ def invitation(task: Task, reference: Reference, case: int, lines: Sequence[str]
     """`lines` are the student's, for what they import.
 
     Empty if the case cannot be written as a call, or if what the function returns is not what was recorded.
+    That may be so whenever the probe handles another of the file's names, as in `student.RATE = 7`.
     """
     part = WHOLE if task.probe is returned else reference.returns
-    if not (part and (text := call(task, reference, case, lines))):
+    stands_alone = set(reference.names) <= {task.function}
+    if not (part and stands_alone and (text := call(task, reference, case, lines))):
         return ""
     right = written(reference.expected[case] if part == WHOLE else reference.expected[case][part])
     return tr(

@@ -72,6 +72,15 @@ def broken_given(names: str) -> Finding:
     )
 
 
+def replaced_given(name: str) -> Finding:
+    return finding(
+        "given_function_broken",
+        f"这一行替换了题目给出的 `{name}`，替换之后它不再起作用。请删掉这一行，或者另起一个名字。",
+        f"This line replaces the lesson's `{name}`, which then no longer does its job. Delete the line, or choose "
+        "another name.",
+    )
+
+
 def forgiven(error: Raised, place: str) -> str:
     if error.type == "Overrun":
         what = tr("运行得比较久，打分时没有等它结束", "runs for a while, and grading did not wait for it")

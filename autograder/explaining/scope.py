@@ -64,11 +64,11 @@ class Scope:
 
     @functools.cached_property
     def outside(self) -> list[ast.Name]:
-        """Where it reads a value that is not its own: a global variable, or a name that nothing defines."""
+        """Where it reads a value that is neither its own nor offered to it: a global, or an undefined name."""
         files = [*self.program.names.values(), *self.skeleton.program.names.values()]
         inner = {node.arg for node in self._nodes if isinstance(node, ast.arg)}
         inner |= {str(node.name) for node in self._nodes if isinstance(node, ast.FunctionDef | ast.ExceptHandler)}
-        known = {"self", "cls", *self.variables, *inner, *dir(builtins)}
+        known = {"self", "cls", *self.variables, *inner, *self._offered, *dir(builtins)}
         known = known.union(*(found.declares | found.aliases.keys() for found in files))
         answers = {node.id for node in ast.walk(self.skeleton.functions[self.function]) if isinstance(node, ast.Name)}
         known |= answers - self.program.variables  # such as `result`, which the blank has yet to assign
@@ -79,6 +79,13 @@ class Scope:
             for name in self.reads
             if name.id not in known and (name.id in self.program.variables or not ("*" in known or name.id in called))
         ]
+
+    @property
+    def _offered(self) -> set[str]:
+        """What the lesson sets above the function. Its data is suspect, though, while a parameter goes unused."""
+        lesson, line = self.skeleton.program, self.skeleton.program.definitions[self.function].line
+        above = {name for statement, found in lesson.names.items() if statement.line < line for name in found.binds}
+        return above & lesson.constants if self.ignored else above
 
     @functools.cached_property
     def unassigned(self) -> list[str]:

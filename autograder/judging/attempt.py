@@ -118,7 +118,7 @@ class Attempt:
     def rebindings(self, task: Task, reference: Reference) -> list[Rebinding]:
         """The first statement after the lesson, and after the function, that assigns to something that the task reads.
 
-        In a notebook, only later cells count.
+        In a notebook, only later cells count, and so does one of the student's that may change such a value in place.
         """
         program = self.program
         owners = [name.partition(".")[0] for name in self._functions_of(task)]
@@ -128,7 +128,7 @@ class Attempt:
         for last in [*in_the_lesson[-1:], *filter(None, [program.definitions.get(task.function)])]:
             end = program.source.end_of_cell(last.line) if program.source.cells else last.last_line
             for statement in self.statements:
-                names = read & program.names[statement].binds
+                names = read & (program.names[statement].binds | self._handled_in_a_cell(statement))
                 if statement.line > end and names:
                     found.append(Rebinding(sum(s.line <= end for s in self.statements), statement.line, min(names)))
                     break
@@ -143,6 +143,13 @@ class Attempt:
         if definition and isinstance(definition.node, ast.FunctionDef):
             return parameters(definition.node)
         return self.homework.skeleton.parameters(function)
+
+    def _handled_in_a_cell(self, statement: Statement) -> set[str]:
+        """The variables that a student's own statement in a notebook gets hold of, as `shuffle(T)` does."""
+        program = self.program
+        if not (program.source.cells and statement in self.edits.own):
+            return set()
+        return program.reach(program.names[statement].reads, apart=self.homework.graded) & program.variables
 
     def _functions_of(self, task: Task) -> list[str]:
         return [task.function] if task.function else self.homework.graded

@@ -48,7 +48,8 @@ class Judge:
     def result(self, id: str) -> TaskResult:
         task = self.homework.tasks[id]
         if task.written:
-            return written_result(task, self.program, self.homework.skeleton)
+            written = [other.id for other in self.homework.tasks.values() if other.written]
+            return written_result(task, self.program, self.homework.skeleton, written)
         verdict = self.verdict(id)
         failed = [self.homework.tasks[other] for other in self.helpers(task) if self.verdict(other).failed]
         verdict = diagnosis.by_experiment(self.attempt, self._runner, task, self._references[id], verdict, failed)
@@ -149,6 +150,8 @@ class Judge:
                 continue
             verdict = self._heard(check)
             if verdict.status is Status.WRONG:  # one that the check cannot call may suit its callers all the same
+                if replacement := self.attempt.edits.replacement(edited[0]):
+                    return replace(verdict, finding=programs.replaced_given(edited[0]), line=replacement.line)
                 definition = self.program.definitions.get(edited[0])
                 line = definition.line if definition else None
                 return replace(verdict, finding=programs.broken_given(", ".join(edited)), line=line)

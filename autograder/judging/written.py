@@ -1,8 +1,9 @@
 """Finding a student's answer to a written question."""
 
 import ast
+import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from autograder.declaring.homework import Task
 from autograder.judging.quoting import quote
@@ -19,10 +20,16 @@ _TELLING = 8  # characters; a shorter line of the lesson may stand anywhere
 _QUESTION_LINES = 12  # how far above its answer a question is looked for
 
 
-def written_result(task: Task, program: Program, lesson: Skeleton) -> TaskResult:
-    """The text in the answer's own cell or string; or, if that is empty or gone, what was typed below the question."""
+def written_result(task: Task, program: Program, lesson: Skeleton, written: Collection[str]) -> TaskResult:
+    """The text in the answer's own cell or string; or, if that is empty or gone, what was typed below the question.
+
+    `written` are the ids of all the homework's written questions.
+    """
     result = TaskResult(task.id, str(task.title), task.points, Status.WAITING)
     in_place = program.source.written.get(task.id)
+    questions = _questions(lesson, written)
+    if in_place:
+        in_place = _before_another_question(in_place, task, program, questions)
     for statement in program.statements:
         if statement.assigns == task.id:
             value = getattr(statement.node, "value", None)
@@ -31,7 +38,7 @@ def written_result(task: Task, program: Program, lesson: Skeleton) -> TaskResult
             quote(result, program, [statement.line])
     given = {MARK, "YOUR ANSWER HERE", *map(_bare, lesson.lines)} - {""}
     text = _own_text((in_place or "").split("\n"), given) or _own_text(
-        _below_the_question(task, program, lesson), given
+        _below_the_question(task, program, lesson, questions), given
     )
     result.text = text[:_LONGEST_ANSWER].encode(errors="replace").decode()
     if not text:
@@ -53,18 +60,39 @@ def _bare(line: str) -> str:
     return line.strip().lstrip("# ")
 
 
-def _below_the_question(task: Task, program: Program, lesson: Skeleton) -> list[str]:
+def _questions(lesson: Skeleton, written: Collection[str]) -> dict[str, set[str]]:
+    """By id, the lines that tell where a question stands. None lies above the previous answer's place."""
+    bare = [_bare(line) for line in lesson.program.lines]
+    counts = Counter(bare)
+    questions, start = {}, 0
+    for place in lesson.program.statements:
+        if place.assigns and place.assigns in written:
+            above = [line for line in bare[start : place.line - 1] if line and not line.startswith("%%")]
+            telling = [line for line in above if counts[line] == 1 and (len(line) >= _TELLING or line == above[-1])]
+            questions[place.assigns], start = set(telling[-_QUESTION_LINES:]), place.last_line
+    return questions
+
+
+def _other_questions(task: Task, questions: dict[str, set[str]]) -> set[str]:
+    return {line for id, lines in questions.items() if id != task.id for line in lines}
+
+
+def _before_another_question(text: str, task: Task, program: Program, questions: dict[str, set[str]]) -> str:
+    """An answer's cell goes on in the Markdown below it, up to the next question. A quotation of that is no end."""
+    counts = Counter(_bare(line) for line, _ in _lines(program))
+    ends = {line for line in _other_questions(task, questions) if counts[line] == 1}
+    return "\n".join(itertools.takewhile(lambda line: _bare(line) not in ends, text.split("\n")))
+
+
+def _below_the_question(task: Task, program: Program, lesson: Skeleton, questions: dict[str, set[str]]) -> list[str]:
     """The prose from the question's last line to the lesson's next."""
     place = next((s for s in lesson.program.statements if s.assigns == task.id), None)
     if place is None:
         return []
     bare = [_bare(line) for line in lesson.program.lines]
     counts = Counter(bare)
-    above, below = (
-        [line for line in part if len(line) >= _TELLING and counts[line] == 1]
-        for part in (bare[: place.line - 1], bare[place.last_line :])
-    )
-    question, sequel = set(above[-_QUESTION_LINES:]), set(below)
+    below = {line for line in bare[place.last_line :] if len(line) >= _TELLING and counts[line] == 1}
+    question, sequel = questions[task.id], below | _other_questions(task, questions)
     prose: list[str] | None = None
     for line, is_prose in _lines(program):
         if _bare(line) in question:

@@ -28,6 +28,14 @@ class Edits:
         theirs, ours = self._program.plain_definition(function), self._lesson.definitions[function]
         return theirs is None or _outline(theirs, self._graded) != _outline(ours, self._graded)
 
+    def replacement(self, function: str) -> Statement | None:
+        """The student's last statement that binds this name anew, below a `def` that is still the lesson's."""
+        definition = self._program.definitions.get(function)
+        if definition is None or definition in self.own:
+            return None
+        later = [s for s in self.statements if s in self.own and s.line > definition.line]
+        return next((s for s in reversed(later) if function in self._program.names[s].binds), None)
+
 
 def changes_libraries(program: Program, lesson: Program) -> bool:
     """Whether the student's code may change a library for good, as np.seterr(…) and plt.rcParams[…] = … do."""

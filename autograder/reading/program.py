@@ -89,6 +89,11 @@ class Program:
         return {name for found in self.names.values() for name in found.binds - found.declares | found.sets}
 
     @functools.cached_property
+    def constants(self) -> set[str]:
+        """The global names that are assigned a literal, as in `SCALE = 2`."""
+        return {name for s, found in self.names.items() if _assigns_a_literal(s.node) for name in found.binds}
+
+    @functools.cached_property
     def _touching(self) -> dict[str, list[Statement]]:
         touching = defaultdict(list)
         setters = any(found.sets for found in self.names.values())
@@ -102,6 +107,10 @@ class Program:
 
     def _mentions(self, statement: Statement) -> set[str]:
         return self.names[statement].reads | self.names[statement].uses
+
+
+def _assigns_a_literal(statement: ast.stmt | None) -> bool:
+    return isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Constant)
 
 
 def _without_magic(statement: Statement) -> Iterator[Statement]:
