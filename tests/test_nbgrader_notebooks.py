@@ -131,6 +131,7 @@ def students(course):
         "relocked": (solved(setup="heights = []"), {}),
         "deleting": (without(right, "setup", "test_mean", "test_centre", "test_spread"), {}),
         "duplicating": ([*wrong[: spot + 1], cell("print(1)"), *right[spot:]], {}),
+        "moving": ([*right[:3], *right[9:11], *right[3:9], *right[11:]], {}),
         "stripped": (without_metadata(right), {}),
         "bare": (without_metadata(without(right, "test_mean", "test_centre", "test_spread", "test_choice")), {}),
         "exporting": (exported(right), {}),

@@ -124,6 +124,13 @@ APART = {
         "assert g(f()) == 1",
         "from collections import deque\ndef f(): return deque([1, 2])\ndef g(q): return q.popleft()",
     ),
+    "defaulting": (
+        "from collections import Counter, defaultdict\nf = defaultdict(int)\ng = Counter('aab')",
+        "assert f['z'] == 0 and g.most_common(1) == [('a', 2)]",
+        "from collections import *\nf = defaultdict(lambda: 0)\nclass Mine(Counter): pass\ng = Mine('aab')",
+    ),
+    "polynomial": ("f = lambda x: 2 * x + 1", "assert f(2) == 5", "f = np.poly1d([2, 1])"),
+    "prompted": ("f = 3", "assert f == 3", ">>> 1 + 2\n>>> f = _"),
     "yielding": ("def f():\n    yield from (1, 2)", "assert list(f()) == [1, 2]", "f = lambda: iter([1, 2])"),
 }
 BESIDE = {
@@ -139,11 +146,25 @@ BESIDE = {
         "from unittest import mock\nwith mock.patch('numpy.min', None):\n    assert f([1]) == 1",
         None,
     ),
+    "sharing": (
+        "def grid(n): return [[0] * n for _ in range(n)]",
+        "rows = grid(2)\nrows[0][0] = 1\nassert rows == [[1, 0], [0, 0]]",
+        None,
+    ),
+    "keeping": (
+        "class Bag:\n    def __init__(self, things): self.things = list(things)",
+        "given = [1]\nbag = Bag(given)\ngiven.append(2)\nassert bag.things == [1]",
+        None,
+    ),
+    "differing": ("class Card:\n    def __init__(self, n): self.n = n", "assert Card(1) != Card(2)", None),
     "writing": ("%%writefile mine.py\nVALUE = 3", "import mine\nassert mine.VALUE == 3", None),
 }
 WRONG = {
     "deleting": "def h(): return 1\ndef f(): return 1",
     "identity": "b = c = [1]",
+    "sharing": "def grid(n): return [[0] * n] * n",
+    "keeping": "class Bag:\n    def __init__(self, things): self.things = things",
+    "differing": "class Card(list):\n    def __init__(self, n): pass\n    def face(self): pass",
     "forbidding": "f = lambda x: np.min(x)",
 }
 
@@ -156,7 +177,10 @@ def test_right_answers_cross_as_they_are_written_and_the_rest_run_beside_them(tm
     )
     built = course.run("build").stdout
     assert "left out" not in built
-    assert "fool them: t_deleting, t_asking, t_identity, t_forbidding, t_writing\n" in built
+    assert (
+        "fool them: t_deleting, t_asking, t_identity, t_forbidding, t_sharing, t_keeping, t_differing, t_writing\n"
+        in built
+    )
     others = {id: other for id, (_, _, other) in APART.items()}
     marked = course.mark({"other": course.solved(NAME, **others), "wrong": course.solved(NAME, **WRONG)})
     assert failed(marked["other"]) == {}

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from autograder.notebooks import landmarks
@@ -13,8 +14,8 @@ OURS = (Kind.TEST, Kind.LOCKED)  # the cells that are taken from the instructor'
 
 class Alignment:
     def __init__(self, notebook: Notebook, work: Work) -> None:
-        self.notebook, self.work = notebook, work
-        self.found = landmarks.of_work(work)
+        self.notebook, self.work = notebook, _in_order(notebook, work)
+        self.found = landmarks.of_work(self.work)
         self.released = landmarks.of_notebook(notebook)
         # For each landmark of the work that was matched, by its position: the notebook's cell that it came from.
         self.origins = self._without_chance(self._matched())
@@ -67,3 +68,23 @@ class Alignment:
             if len(cells) == len(answers) > 1:
                 counted.update(zip(cells, answers, strict=True))
         return counted
+
+
+def _in_order(notebook: Notebook, work: Work) -> Work:
+    """A question that was moved with its tests is put back, since tests run in the instructor's order.
+
+    A cell is known by its ids. One that has none goes with the cell above it.
+    """
+    numbers = {id: number for number, cell in enumerate(notebook.cells) for id in cell.ids}
+    question_of = {number: n for n, question in enumerate(notebook.questions) for number in question.cells}
+    questions, tests, current = [], {}, 0
+    for cell in work.cells:
+        if known := [numbers[id] for id in cell.ids if id in numbers]:
+            current = question_of[known[0]]
+            if notebook.cells[known[0]].kind is Kind.TEST:
+                tests[known[0]] = current  # a test that was copied further down has not moved
+        questions.append(current)
+    if list(tests.values()) == sorted(tests.values()):
+        return work
+    order = sorted(range(len(questions)), key=questions.__getitem__)
+    return replace(work, cells=[work.cells[position] for position in order])

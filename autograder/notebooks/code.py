@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.notebooks.model import Kind, Notebook
-from autograder.notebooks.sandbox.protocol import Code, filename
+from autograder.notebooks.sandbox.protocol import REMEMBER, Code, filename
 from autograder.reading.names import names
 from autograder.reading.source import plain_python
 from autograder.reading.statements import Statement, runnable, split
@@ -54,6 +54,8 @@ def python(source: str) -> str:
     if written := _WRITEFILE.match(source):
         mode = "a" if written[1] else "w"
         return f"with open({written[2].strip()!r}, {mode!r}, encoding='utf-8') as _: _.write({written[3] + chr(10)!r})"
+    if source.lstrip().startswith(">>> "):  # as pasted from a terminal, which IPython accepts
+        source = re.sub(r"^(>>>|\.\.\.)( |$)", "", source.strip(" "), flags=re.MULTILINE)
     return plain_python(_RUN.sub(r"exec(open('\1', encoding='utf-8').read())", source))
 
 
@@ -86,5 +88,9 @@ def first_words(source: str) -> str:
 
 @functools.lru_cache(maxsize=8192)
 def _compiled(statement: Statement, key: int) -> bytes:
-    module = ast.Module([runnable(statement)], [])
+    node = runnable(statement)
+    if isinstance(node, ast.Expr):
+        remembered = ast.Expr(ast.Call(ast.Name(REMEMBER, ast.Load()), [node.value], []))
+        node = ast.fix_missing_locations(ast.copy_location(remembered, node))
+    module = ast.Module([node], [])
     return marshal.dumps(compile(module, filename(key), "exec", dont_inherit=True))

@@ -117,7 +117,11 @@ class Feedback:
         lines = [verdict.statement, *verdict.got]
         if verdict.displayed is not None:
             expected = self._cell.test.displays
-            wanted = f"{self._cell.test.points:g}" if expected is None else expected.strip()[:400]
+            wanted = (
+                f"{self._cell.test.points:g}"
+                if expected is None
+                else expected.strip()[:400] or tr("没有输出", "nothing")
+            )
             lines.append(tr(f"得到 {verdict.displayed}，应为 {wanted}", f"it gives {verdict.displayed}, not {wanted}"))
         if error and error.type == "AssertionError":
             lines.append(error.message.strip()[:400])

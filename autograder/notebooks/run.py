@@ -43,6 +43,7 @@ class Verdict:
     displayed: str | None = None
     error: Raised | None = None
     handle: bool = False  # the test met an object that could not be copied
+    blind: bool = False  # it compared two such objects, so that `a != b` passed whatever they were
     stopped: str | None = None  # "ended", or the name of a limit
 
     @classmethod
@@ -56,6 +57,7 @@ class Verdict:
             displayed=str(reply["displayed"])[:400] if "displayed" in reply else None,
             error=messages.raised(reply["error"]) if "error" in reply else None,
             handle=bool(reply.get("handle")),
+            blind=bool(reply.get("blind")),
         )
 
 

@@ -125,11 +125,11 @@ class Trials:
                 self.notebook.cells[number].source = ""
 
     def _to_move_inside(self, run: Run) -> list[int]:
-        """Those that the solution fails outside. If one fails inside too, it needs what an earlier test did."""
+        """Those that the solution fails outside, or passes blindly. One that fails inside too needs an earlier test."""
         tests = self.notebook.tests
         failed = [n for n, verdict in run.verdicts.items() if not verdict.passed and n not in self.left_out]
         if not failed:
-            return []
+            return [n for n, verdict in run.verdicts.items() if verdict.blind and not tests[n].test.inside]
         if tests[failed[0]].test.inside:
             return [number for number in tests if number < failed[0] and not tests[number].test.inside][-1:]
         lacks_a_name = {number for number in failed if (error := run.verdicts[number].error) and error.name}
@@ -153,7 +153,9 @@ def _how(run: Run, verdict: Verdict) -> str:
         return crashes.stopped(verdict.stopped, 300)[0]
     if verdict.displayed is not None:
         return tr(f"它显示的是 {verdict.displayed}", f"it displays {verdict.displayed}")
-    return " ".join([*([crashes.summary(verdict.error)] if verdict.error else []), *verdict.got])
+    if not verdict.error:
+        return tr("它向 stderr 写了东西：", "it writes to stderr: ") + " ".join(verdict.got)
+    return " ".join([crashes.summary(verdict.error), *verdict.got])
 
 
 def _union(sets: Iterable[set[str]]) -> set[str]:

@@ -68,11 +68,11 @@ class _Packer:
         def each(items: Any) -> list[Any]:
             return [self.pack(item, depth + 1) for item in items]
 
-        if isinstance(value, collections.defaultdict) and value.default_factory in _TYPES.values():
+        if isinstance(value, collections.defaultdict):
             return ["defaultdict", each([value.default_factory, dict(value)])]
         if isinstance(value, Mapping):
-            name = type(value).__name__
-            return [name if name in _MAPPINGS else "dict", each(value.items())]
+            names = (kind.__name__ for kind in type(value).__mro__ if kind in _MAPPINGS.values())
+            return [next(names, "dict"), each(value.items())]
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return ["namedtuple", each([type(value).__name__, value._fields, tuple(value)])]
         if isinstance(value, KeysView):
@@ -95,10 +95,12 @@ class _Packer:
 
 
 def _has_methods_of_its_own(value: Any) -> bool:
-    """A copy of `class Stack(list)` would lack them."""
+    """A copy of `class Stack(list)` would lack them, and one of np.poly1d could not be called."""
+    if callable(value) and not isinstance(value, type):
+        return True
     own = [kind for kind in type(value).__mro__ if kind.__module__ == "__main__"]
     public = [member for kind in own for name, member in vars(kind).items() if not name.startswith("_")]
-    return any(isinstance(member, types.FunctionType | property) for member in public)
+    return any(callable(member) or isinstance(member, property) for member in public)
 
 
 def _scalar(value: Any) -> Any:

@@ -6,6 +6,9 @@ from typing import Any
 # These would let the object itself say whether it is right.
 _COMPARING = ("equals", "equal", "allclose", "isclose", "__eq__", "__ne__")
 
+# The handles that this test has compared with each other, or put in a set. That tells it nothing of the objects.
+compared: list["Handle"] = []
+
 
 class Handle:
     """It has no arithmetic and no order either: those would show the expected value to the student's code."""
@@ -49,9 +52,13 @@ class Handle:
         return _apply("str", self)
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, Handle):
+            compared.append(self)
         return False
 
-    __hash__ = object.__hash__
+    def __hash__(self) -> int:
+        compared.append(self)
+        return id(self)
 
 
 class CallableHandle(Handle):

@@ -1,5 +1,6 @@
 """What a notebook's code may expect of Jupyter's kernel, in the worker and the tester alike."""
 
+import builtins
 import multiprocessing.context
 import random
 import sys
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy.random  # here, so that it is loaded once for all forks
 
+from autograder.notebooks.sandbox.protocol import REMEMBER
 from autograder.running import importing, state
 
 
@@ -17,6 +19,7 @@ def imitate(seed: int) -> None:
     """`seed` is for the global generators, so that the same file always gets the same mark."""
     sys.path.insert(0, str(Path.cwd()))
     sys.argv = ["notebook"]
+    setattr(builtins, REMEMBER, _remember)
     warnings.simplefilter("ignore")
     state.seed()
     random.seed(seed)
@@ -28,6 +31,12 @@ def imitate(seed: int) -> None:
             if name in ("savefig", "__init__", "clear"):  # a test may look for the saved file
                 setattr(owner, name, real)
         vars(sys.modules["matplotlib.pyplot"])["show"] = _close_figures
+
+
+def _remember(value: Any) -> None:
+    """In Jupyter, `_` is the last value that was shown."""
+    if value is not None:
+        vars(builtins)["_"] = value
 
 
 def begin_cell(prelude: str, names: dict[str, Any]) -> None:

@@ -10,6 +10,8 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn
 LINES = 100_000  # a place in the code is one number: its cell's key times this, plus its line
 _KEPT_OUTPUT = 1_000_000
 
+REMEMBER = "__buquan_remember__"  # a builtin that is given the value of each top-level expression
+
 
 class Code(NamedTuple):
     """One statement."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from autograder.notebooks.model import Test
 from autograder.notebooks.sandbox import copies, kernel
-from autograder.notebooks.sandbox.handles import CallableHandle, Handle, own
+from autograder.notebooks.sandbox.handles import CallableHandle, Handle, compared, own
 from autograder.notebooks.sandbox.protocol import Link, Output
 from autograder.notebooks.sandbox.testing import run_test
 from autograder.running import jupyter, values
@@ -51,7 +51,9 @@ class Tester:
         self._originals.clear()
         kernel.begin_cell(prelude, self._names)
         before, self._met_handle = dict(dict.items(self._names)), False
+        compared.clear()
         verdict = run_test(source, test, self._names) | {"handle": self._met_handle}
+        verdict["blind"] = not all(map(callable, compared))
         self._hand_over(test.shared)
         if test.displays is not None:  # what Otter's tests assign is forgotten after them
             self._names.clear()
