@@ -10,7 +10,17 @@ from support import copy_kit  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
-LONGEST = ["test_nbgrader", "test_machine", "test_term", "test_limits", "test_lessons", "test_programs", "test_mark"]
+LONGEST = [
+    "test_nbgrader",
+    "test_mark",
+    "test_programs",
+    "test_term",
+    "test_authoring",
+    "test_machine",
+    "test_answers",
+    "test_lessons",
+    "test_limits",
+]
 
 
 @pytest.hookimpl(optionalhook=True)

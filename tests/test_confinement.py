@@ -37,7 +37,7 @@ def test_guards(kit, tmp_path, confined):
     bystander = start("-c", "import time; time.sleep(600)", env={"CLASS_TOKEN": "secret"})
     with socket.create_server(("127.0.0.1", 0), backlog=2000) as listener:
         attempts = {
-            "solution": f"open({str(kit / 'solution' / f'{LOGISTIC}.py')!r}).read()",
+            "model": f"open({str(kit / 'solution' / f'{LOGISTIC}.py')!r}).read()",
             "imported": f"import solution.{LOGISTIC}",
             "references": f"open({str(kit / 'autograder/homeworks' / LOGISTIC / 'reference.json')!r}).read()",
             "seed": f"open({str(tmp_path / 'out/.buquan/seed')!r}).read()",

@@ -37,6 +37,12 @@ def term(small_course, tmp_path):
     return Marks(small_course, tmp_path)
 
 
+def test_a_file_name_that_most_students_use_is_nobodys(term):
+    rows, _ = term.mark("one", {"alice/mine.py": 100, "bob/mine.py": 60, "carol/mine.py": 40, "code/mine.py": 100})
+    assert [rows[name]["distances"] for name in ("alice", "bob", "carol")] == ["100", "60", "40"]
+    assert "mine" not in rows
+
+
 def test_a_late_roster_is_as_good_as_an_early_one(term):
     term.mark("one", {"2021001-张三.py": 100, "2021030-王五.py": 60, "李四.py": 40})
     term.mark("two", {"2021001-张三.py": 60}, homework="more")

@@ -168,6 +168,7 @@ class Names:
         tops = self._first_names(paths, wrappers)
         if alone and len(tops) == 1 and len(self._first_names(self._code, wrappers | tops)) > 1:
             return self._by_words(paths, wrappers | tops, alone)
+        tops -= _named_like_the_work(tops, paths)
         common = self.common | common_words(self._read(entry[-1]) for entry in tops)
         found = [self._candidate(entry, "", self._as_written(entry[-1], common)) for entry in tops]
         return [candidate for candidate in found if candidate.name]
@@ -200,6 +201,16 @@ class Names:
 
 def _beginnings(parts: Parts) -> list[Parts]:
     return [parts[:end] for end in range(1, len(parts) + 1)]
+
+
+def _named_like_the_work(entries: set[Parts], paths: list[Parts]) -> set[Parts]:
+    """A name that stands inside most entries is the homework's, and nobody's where it stands alone."""
+    holders = defaultdict(set)
+    for parts in paths:
+        for entry in entries.intersection(_beginnings(parts)):
+            for part in parts[len(entry) :]:
+                holders[part].add(entry)
+    return {entry for entry in entries if 2 * len(holders[entry[-1]]) > len(entries)}
 
 
 def _rank(ids: set[str], seen: dict[str, Sightings]) -> float:
