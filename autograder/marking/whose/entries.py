@@ -1,6 +1,7 @@
 """Cutting a download into entries: the files, folders and zips that are each one piece of work."""
 
 import functools
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -83,6 +84,17 @@ def is_code(path: str) -> bool:
     return bool(_CODE.search(path))
 
 
+def prefixes(path: str) -> list[str]:
+    """Each folder around it, the outermost first, and then itself."""
+    return list(itertools.accumulate(path.split("/"), "{}/{}".format)) if path else []
+
+
+def shared_names(entries: Iterable[Entry]) -> set[tuple[str, str]]:
+    """Each folder and name under which a platform has stamped more than one account."""
+    accounts = {(entry.stamp.folder, entry.stamp.name, entry.stamp.account) for entry in entries if entry.stamp}
+    return {name for name, count in Counter(account[:2] for account in accounts).items() if count > 1}
+
+
 def cut(download: Download, stamped: dict[str, Stamped], read: Read, groups: Collection[str] = ()) -> list[Entry]:
     """At a platform's stamp; or else at the outermost part that names a student, or failing that a group."""
     depths = {file.path: _naming_depth(file.path, read, groups) for file in download.files if file.path not in stamped}
@@ -158,9 +170,8 @@ def _entry(download: Download, path: str, stamp: Stamp | None, read: Read) -> En
 
 def _wrappers(stamped: dict[str, Stamped], depths: dict[str, int | None]) -> set[str]:
     """The folders and zips that hold somebody's entry."""
-    entries = [found.entry.split("/") for found in stamped.values()]
-    entries += [path.split("/")[: depth + 1] for path, depth in depths.items() if depth is not None]
-    return {"/".join(parts[:end]) for parts in entries for end in range(1, len(parts))}
+    stamps = {folder for found in stamped.values() for folder in prefixes(found.entry)[:-1]}
+    return stamps | {folder for path, depth in depths.items() if depth for folder in prefixes(path)[:depth]}
 
 
 def _outermost_own(parts: list[str], wrappers: set[str], read: Read) -> int:

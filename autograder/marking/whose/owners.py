@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from autograder.language import tr
 from autograder.marking.stored.record import MOODLE, NBGRADER
-from autograder.marking.whose.entries import Entry, Read, common_words, group_in, is_code
+from autograder.marking.whose.entries import Entry, Read, common_words, group_in, is_code, prefixes, shared_names
 from autograder.marking.whose.stamps import Stamp
 from autograder.marking.whose.students import EVERY_HOMEWORK, Student, Students
 from autograder.marking.whose.words import (
@@ -56,9 +56,9 @@ class Rules:
         self._company: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         for entry in entries:
             self._company[entry.folder, *entry.classes].append(entry)
-            parts = entry.folder.split("/") if entry.folder and entry.own.named else []
-            for end in range(1, len(parts) + 1):
-                self._in_folder["/".join(parts[:end])].add(entry.own.named)
+            for folder in prefixes(entry.folder) if entry.own.named else []:
+                self._in_folder[folder].add(entry.own.named)
+        self._shared_names = shared_names(entries)
         self._summary = functools.cache(self._summarise)
 
     def decide(self, entry: Entry) -> list[Entry]:
@@ -114,13 +114,6 @@ class Rules:
         stamped = [(entry.stamp, entry.own.fitting) for entry in self._entries if entry.stamp]
         return any(stamp.platform == MOODLE and fits and not self._holders(stamp) for stamp, fits in stamped)
 
-    @functools.cached_property
-    def _shared_names(self) -> set[tuple[str, str]]:
-        accounts = {
-            (entry.stamp.folder, entry.stamp.name, entry.stamp.account) for entry in self._entries if entry.stamp
-        }
-        return {name for name, count in Counter(account[:2] for account in accounts).items() if count > 1}
-
     # Rules 3 and 4: the part that names a student, and its other words.
 
     def _by_name(self, entry: Entry) -> Answer:
@@ -160,9 +153,8 @@ class Rules:
 
     def _own_folders(self, entry: Entry) -> list[Reading[Student]]:
         """Those around it that hold no other student's work. Such a folder may be a stranger's, or another class's."""
-        parts = entry.folder.split("/") if entry.folder else []
-        own = [part for end, part in enumerate(parts, 1) if len(self._in_folder["/".join(parts[:end])]) == 1]
-        return list(map(self._read, own))
+        own = [folder for folder in prefixes(entry.folder) if len(self._in_folder[folder]) == 1]
+        return [self._read(folder.rpartition("/")[2]) for folder in own]
 
     def _unexplained(self, words: list[str], entry: Entry, student: Student) -> list[str]:
         """Those that neither most of the download has, nor the name of a class."""

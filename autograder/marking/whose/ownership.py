@@ -14,7 +14,7 @@ from autograder.marking.whose.candidates import numbers
 from autograder.marking.whose.entries import Entry, cut, repeats
 from autograder.marking.whose.owners import Rules
 from autograder.marking.whose.stamps import stamps
-from autograder.marking.whose.students import Student, Students
+from autograder.marking.whose.students import EVERY_HOMEWORK, Student, Students
 from autograder.marking.whose.words import Vocabulary
 
 Place = tuple[str, str]  # a download's id, and a path in it
@@ -116,15 +116,14 @@ class Ownership:
 
     def _is_unlisted(self, entries: list[Entry]) -> bool:
         """Whether most of a download names nobody on a roster. A folder that names nobody may hold many."""
-        known = sum(self._names_somebody(entry) for entry in entries)
         others = [entry for entry in entries if not self._names_somebody(entry)]
         inside = [{"/".join(path.split("/")[:2]) for path in entry.files} for entry in others]
         ids = [sum(bool(numbers(path)) for path in paths) for paths in inside]
-        return known < sum(max(count, 1) for count in ids)
+        return len(entries) - len(others) < sum(max(count, 1) for count in ids)
 
     def _names_somebody(self, entry: Entry) -> bool:
         if entry.stamp:
-            weeks = ["", *entry.download.homeworks]
+            weeks = [EVERY_HOMEWORK, *entry.download.homeworks]
             if any(self.students.accounts[week, entry.stamp.account] for week in weeks):
                 return True
         return bool(entry.own.named) or entry.is_a_groups(self.students.groups.names)

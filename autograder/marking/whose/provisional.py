@@ -1,11 +1,11 @@
 """Students for the downloads that mostly name nobody on a roster. Any real roster supersedes them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from autograder.marking.stored.record import MOODLE, Download, Line
 from autograder.marking.whose.candidates import Candidate, Names, usual_name
-from autograder.marking.whose.entries import Entry, Read
+from autograder.marking.whose.entries import Entry, Read, prefixes, shared_names
 from autograder.marking.whose.stamps import Stamp
 from autograder.marking.whose.students import EVERY_HOMEWORK, NAME, Student, Students
 from autograder.marking.whose.words import id_key, is_chinese, key, same_name
@@ -45,18 +45,18 @@ def _candidates(names: list[Names], decided: Collection[tuple[str, str]], has_ro
 
 
 def _entries_of(paths: Iterable[str]) -> set[str]:
-    return {"/".join(path.split("/")[:end]) for path in paths for end in range(path.count("/") + 2)}
+    return {entry for path in paths for entry in ("", *prefixes(path))}
 
 
 def _enrol_accounts(students: Students, entries: Sequence[Entry], participants: dict[str, Student]) -> None:
     """Each account is a student, unless its name is a listed student's."""
     stamps = {entry.stamp: entry for entry in entries if entry.stamp}
-    accounts = Counter(account[:2] for account in {(stamp.folder, stamp.name, stamp.account) for stamp in stamps})
+    shared = shared_names(entries)
     for stamp, entry in stamps.items():
         if any(student.is_listed for student in entry.own.named):
             continue
         if stamp.platform == MOODLE:
-            weeks, is_unique = entry.download.homeworks, accounts[stamp.folder, stamp.name] == 1
+            weeks, is_unique = entry.download.homeworks, (stamp.folder, stamp.name) not in shared
             student = _participant(students, stamp, weeks, participants if is_unique else None)
         else:
             weeks = [EVERY_HOMEWORK]

@@ -42,7 +42,11 @@ def pack(value: Any, hold: Callable[[Any], int]) -> Any:
     try:
         return _Packer(hold).pack(value, 0)
     except _TooLarge:
-        return ["handle", [hold(value), callable(value)]]
+        return _handle(value, hold)
+
+
+def _handle(value: Any, hold: Callable[[Any], int]) -> list[Any]:
+    return ["handle", [hold(value), callable(value)]]
 
 
 class _Packer:
@@ -54,7 +58,7 @@ class _Packer:
         if value is None or type(value) in (bool, float, str):
             return value
         if _has_methods_of_its_own(value):
-            return ["handle", [self._hold(value), callable(value)]]
+            return _handle(value, self._hold)
         if (scalar := _scalar(value)) is not None:
             return scalar
         if copy := self._container(value, depth) or self._array(value):
@@ -62,7 +66,7 @@ class _Packer:
             return copy if is_exact else ["original", [self._hold(value), copy]]
         if isinstance(value, types.ModuleType):
             return ["module", [self._hold(value), value.__name__]]
-        return ["handle", [self._hold(value), callable(value)]]
+        return _handle(value, self._hold)
 
     def _container(self, value: Any, depth: int) -> list[Any] | None:
         def each(items: Any) -> list[Any]:
