@@ -181,7 +181,7 @@ class Homework:
         findings     functions from the trials to a Finding or None, for mistakes on no list
         errors       `{regular expression: Finding}`, for an exception whose "Type: message" it is found in
         shows        what the probe's result is, for the report; for a dict, `{field: its name}`
-        show_answer  let students see the result of a function that takes no arguments, which is otherwise withheld
+        show_answer  let students see a fixed answer, such as that of a function or method with no arguments
         seconds      the time limit for all the cases together
         """
         line = _callers_line()
